@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(foregone VERSION 0.1.0 LANGUAGES CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  message(FATAL_ERROR "g++ ${CMAKE_CXX_COMPILER_VERSION} miscompiles coroutines. "
+    "Use clang 19 or g++ 13, or later: -DCMAKE_CXX_COMPILER=clang++-19 in a fresh build folder.")
+endif()
+
+option(FOREGONE_TESTS "Build the unit tests" ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+include(cmake/embed.cmake)
+
+add_subdirectory(host)
+file(GLOB plugin_lists CONFIGURE_DEPENDS plugins/*/CMakeLists.txt)
+foreach(list IN LISTS plugin_lists)
+  cmake_path(GET list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
+add_subdirectory(host/cli)
+
+if(FOREGONE_TESTS)
+  add_subdirectory(tests/unit)
+endif()

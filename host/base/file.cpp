@@ -1,0 +1,103 @@
+#include "host/base/file.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+
+#include "host/base/hash.hpp"
+
+namespace foregone {
+namespace {
+
+/// After a failed read or write: true if it is worth another try, having waited if `fd` is non-blocking.
+bool can_retry(int fd, short event) {
+  pollfd ready{.fd = fd, .events = event};
+  return errno == EINTR || (errno == EAGAIN && (::poll(&ready, 1, -1) >= 0 || errno == EINTR));
+}
+
+}  // namespace
+
+Fd::~Fd() {
+  if (fd_ >= 0) ::close(fd_);
+}
+
+std::string errno_text() {
+  return std::generic_category().message(errno);
+}
+
+Result<std::string> read_all(int fd, std::size_t limit) {
+  std::string bytes;
+  std::array<char, 65536> chunk;
+  while (true) {
+    const auto got = ::read(fd, chunk.data(), chunk.size());
+    if (got == 0) return bytes;
+    if (got < 0 && !can_retry(fd, POLLIN)) return std::unexpected(errno_text());
+    if (got > 0) bytes.append(chunk.data(), got);
+    if (bytes.size() > limit) return failure("it is larger than the limit of {} bytes", limit);
+  }
+}
+
+Result<void> write_all(int fd, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto put = ::write(fd, bytes.data(), bytes.size());
+    if (put < 0 && !can_retry(fd, POLLOUT)) return std::unexpected(errno_text());
+    if (put > 0) bytes.remove_prefix(put);
+  }
+  return {};
+}
+
+Result<std::string> read_file(const fs::path& path, std::size_t limit) {
+  const Fd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  auto bytes = file ? read_all(file.get(), limit) : std::unexpected(errno_text());
+  if (!bytes) return failure("cannot read {}: {}", path.string(), bytes.error());
+  return bytes;
+}
+
+Result<void> replace_file_at(int folder, const std::string& name, std::string_view bytes, mode_t mode) {
+  const auto draft = ".foregone-" + random_id(10);
+  const Fd file(::openat(folder, draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  if (!file) return std::unexpected(errno_text());
+  auto written = write_all(file.get(), bytes);
+  if (written && (::fchmod(file.get(), mode) != 0 || ::fdatasync(file.get()) != 0 ||
+                  ::renameat(folder, draft.c_str(), folder, name.c_str()) != 0)) {
+    written = std::unexpected(errno_text());
+  }
+  if (!written) ::unlinkat(folder, draft.c_str(), 0);
+  return written;
+}
+
+Result<void> replace_file(const fs::path& path, std::string_view bytes, mode_t mode) {
+  const Fd folder(::open(fs::absolute(path).parent_path().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  const auto written =
+      folder ? replace_file_at(folder.get(), path.filename(), bytes, mode) : std::unexpected(errno_text());
+  if (!written) return failure("cannot write {}: {}", path.string(), written.error());
+  return {};
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  const auto rest = std::ranges::mismatch(folder, path).in1;
+  return rest == folder.end() || rest->empty();
+}
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+ScratchFolder::ScratchFolder(std::string_view prefix) {
+  auto name = (fs::temp_directory_path() / fmt::format("{}-XXXXXX", prefix)).string();
+  if (::mkdtemp(name.data()) == nullptr) throw Error("cannot make the folder {}: {}", name, errno_text());
+  path_ = fs::canonical(name);
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  if (!keep_) fs::remove_all(path_, ignored);
+}
+
+}  // namespace foregone

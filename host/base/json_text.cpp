@@ -1,0 +1,202 @@
+#include "host/base/json_text.hpp"
+
+#include <boost/json/basic_parser_impl.hpp>
+#include <set>
+
+#include "host/base/json.hpp"
+#include "host/base/text.hpp"
+
+namespace foregone {
+namespace {
+
+/// A Boost.JSON handler that builds nothing, and stops at a repeated key if asked to.
+struct Checker {
+  static constexpr std::size_t max_object_size = -1, max_array_size = -1, max_key_size = -1,
+                               max_string_size = -1;
+  using Text = json::string_view;
+  using Code = json::error_code;
+
+  explicit Checker(DuplicateKeys duplicates) : track_keys(duplicates == DuplicateKeys::refuse) {}
+
+  bool on_object_begin(Code&) {
+    if (track_keys) seen.emplace_back();
+    return true;
+  }
+  bool on_object_end(std::size_t, Code&) {
+    if (track_keys) seen.pop_back();
+    return true;
+  }
+  bool on_key_part(Text part, std::size_t, Code&) {
+    if (track_keys) key += part;
+    return true;
+  }
+  bool on_key(Text part, std::size_t, Code& error) {
+    if (!track_keys) return true;
+    key += part;
+    repeated = !seen.back().insert(key).second;
+    if (repeated) {
+      error = json::error::syntax;
+    } else {
+      key.clear();
+    }
+    return !repeated;
+  }
+  static bool on_document_begin(Code&) { return true; }
+  static bool on_document_end(Code&) { return true; }
+  static bool on_array_begin(Code&) { return true; }
+  static bool on_array_end(std::size_t, Code&) { return true; }
+  static bool on_string_part(Text, std::size_t, Code&) { return true; }
+  static bool on_string(Text, std::size_t, Code&) { return true; }
+  static bool on_number_part(Text, Code&) { return true; }
+  static bool on_int64(std::int64_t, Text, Code&) { return true; }
+  static bool on_uint64(std::uint64_t, Text, Code&) { return true; }
+  static bool on_double(double, Text, Code&) { return true; }
+  static bool on_bool(bool, Code&) { return true; }
+  static bool on_null(Code&) { return true; }
+  static bool on_comment_part(Text, Code&) { return true; }
+  static bool on_comment(Text, Code&) { return true; }
+
+  bool track_keys;
+  bool repeated = false;
+  std::string key;
+  std::vector<std::set<std::string>> seen;
+};
+
+/// The position of the quote that closes the string which opens at `open`.
+std::size_t closing_quote(std::string_view text, std::size_t open) {
+  for (auto at = text.find('"', open + 1); at != std::string_view::npos; at = text.find('"', at + 1)) {
+    const auto backslashes = at - 1 - text.find_last_not_of('\\', at - 1);
+    if (backslashes % 2 == 0) return at;
+  }
+  return text.size();
+}
+
+/// What stands between the commas and colons directly inside a container that starts with `opener`.
+std::vector<std::string_view> top_level_parts(std::string_view text, char opener) {
+  text = trim(text);
+  std::vector<std::string_view> parts;
+  if (!text.starts_with(opener)) return parts;
+  std::size_t start = 1;
+  int depth = 0;
+  for (std::size_t at = 1; at < text.size(); ++at) {
+    const char next = text[at];
+    if (next == '"') at = closing_quote(text, at);
+    if (next == '{' || next == '[') ++depth;
+    if (next == '}' || next == ']') --depth;
+    if (depth < 0 || (depth == 0 && (next == ',' || next == ':'))) {
+      if (const auto part = trim(text.substr(start, at - start)); !part.empty()) parts.push_back(part);
+      start = at + 1;
+    }
+  }
+  return parts;
+}
+
+}  // namespace
+
+Result<void> check_json(std::string_view text, DuplicateKeys duplicates) {
+  json::parse_options options;
+  options.max_depth = kMaxJsonDepth;
+  json::basic_parser<Checker> parser(options, duplicates);
+  json::error_code error;
+  const auto used = parser.write_some(false, text.data(), text.size(), error);
+  if (parser.handler().repeated) return failure("the key \"{}\" appears twice", parser.handler().key);
+  if (!error && used < text.size()) error = json::error::extra_data;
+  if (error) return failure("not valid JSON ({})", error.message());
+  return {};
+}
+
+bool is_json_object(std::string_view text) {
+  return trim(text).starts_with('{') && check_json(text);
+}
+
+std::vector<JsonMember> json_members(std::string_view object) {
+  const auto parts = top_level_parts(object, '{');
+  std::vector<JsonMember> members;
+  for (std::size_t at = 0; at + 1 < parts.size(); at += 2) {
+    members.push_back({json_string_value(parts[at]).value_or(""), parts[at + 1]});
+  }
+  return members;
+}
+
+std::vector<std::string_view> json_elements(std::string_view array) {
+  return top_level_parts(array, '[');
+}
+
+std::optional<std::string_view> json_member(std::string_view object, std::string_view key) {
+  std::optional<std::string_view> last;
+  for (const auto& member : json_members(object)) {
+    if (member.key == key) last = member.value;
+  }
+  return last;
+}
+
+std::optional<std::string> json_string_value(std::string_view value) {
+  if (value.size() < 2 || !value.starts_with('"')) return std::nullopt;
+  if (!value.contains('\\')) return std::string(value.substr(1, value.size() - 2));
+  const auto parsed = parse_json(value);
+  if (!parsed) return std::nullopt;
+  return std::string(parsed->get_string());
+}
+
+std::string compact_json(std::string_view value) {
+  std::string out;
+  out.reserve(value.size());
+  for (std::size_t at = 0; at < value.size(); ++at) {
+    if (value[at] == '"') {
+      const auto end = closing_quote(value, at);
+      out += value.substr(at, end + 1 - at);
+      at = end;
+    } else if (static_cast<unsigned char>(value[at]) > ' ') {
+      out += value[at];
+    }
+  }
+  return out;
+}
+
+void JsonObjectText::begin(std::string_view key) {
+  if (out_.size() > 1) out_ += ',';
+  append_json_string(out_, key);
+  out_ += ':';
+}
+
+JsonObjectText& JsonObjectText::raw(std::string_view key, std::string_view json) {
+  begin(key);
+  out_ += json;
+  return *this;
+}
+
+JsonObjectText& JsonObjectText::text(std::string_view key, std::string_view text) {
+  begin(key);
+  append_json_string(out_, text);
+  return *this;
+}
+
+JsonObjectText& JsonObjectText::integer(std::string_view key, std::int64_t number) {
+  return raw(key, fmt::to_string(number));
+}
+
+JsonObjectText& JsonObjectText::flag(std::string_view key, bool flag) {
+  return raw(key, flag ? "true" : "false");
+}
+
+std::string JsonObjectText::finish() {
+  out_ += '}';
+  return std::exchange(out_, "{");
+}
+
+std::string with_json_member(std::string_view object, std::string_view key,
+                             std::optional<std::string_view> value) {
+  JsonObjectText out;
+  for (const auto& member : json_members(object)) {
+    if (member.key != key) {
+      out.raw(member.key, member.value);
+    } else if (value) {
+      out.raw(key, *value);
+      value.reset();
+    }
+  }
+  if (value) out.raw(key, *value);
+  return out.finish();
+}
+
+}  // namespace foregone
