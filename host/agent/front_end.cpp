@@ -1,0 +1,70 @@
+#include "host/agent/front_end.hpp"
+
+#include <unistd.h>
+#include <array>
+
+#include "host/agent/progress.hpp"
+#include "host/base/console.hpp"
+#include "host/base/text.hpp"
+
+namespace foregone {
+namespace {
+
+constexpr std::size_t kMaxPromptBytes = std::size_t{8} << 20U;
+constexpr std::size_t kLongestError = 2000;
+
+Task<std::string> read_standard_input() {
+  std::string bytes;
+  std::array<char, 16384> chunk{};
+  while (true) {
+    co_await wait_readable(STDIN_FILENO);
+    const auto got = ::read(STDIN_FILENO, chunk.data(), chunk.size());
+    if (got == 0) co_return bytes;
+    if (got < 0 && errno != EAGAIN && errno != EINTR) throw Error("cannot read the prompt: {}", errno_text());
+    if (got > 0) bytes.append(chunk.data(), got);
+    if (bytes.size() > kMaxPromptBytes) {
+      throw UsageError("the prompt is over 8 MiB: save it in the workspace and name the file");
+    }
+  }
+}
+
+}  // namespace
+
+Stage set_stage(const Invocation& invocation) {
+  auto options = invocation.host_options();
+  std::string resume;
+  if (invocation.has(kResumeOption.name)) {
+    const auto here = resolve_workspace(options.workspace);
+    const auto session = SessionLog(*options.home).resolve(invocation.value(kResumeOption.name), here);
+    if (!invocation.has("-C")) options.workspace = session.workspace;
+    resume = session.id;
+  }
+  return {std::make_unique<Host>(options), resume};
+}
+
+Task<std::string> read_prompt(const Invocation& invocation, std::string_view name) {
+  auto words = fmt::to_string(fmt::join(invocation.values(name), " "));
+  if (words == "-") words = co_await read_standard_input();
+  const auto prompt = trim(without_bom(words));
+  if (prompt.empty())
+    throw UsageError("the prompt is empty: say what to do, or pass - to read it from stdin");
+  co_return valid_utf8(prompt);
+}
+
+ExitCode report_turn(const Invocation& invocation, std::string_view session, const TurnResult& result) {
+  if (invocation.json()) {
+    console::json_line(result_json(session, result));
+  } else if (!result.text.empty()) {
+    console::out_line(result.text);
+  }
+  if (result.end == TurnResult::End::interrupted) {
+    console::err("foregone: interrupted: go on with --resume {}", session);
+  } else if (!result.error.empty()) {
+    console::err("foregone: {}", one_line(result.error, kLongestError));
+  } else if (!invocation.json()) {
+    console::err("{} (session {})", turn_summary(result), session);
+  }
+  return result.exit_code;
+}
+
+}  // namespace foregone

@@ -1,0 +1,81 @@
+#include "host/agent/progress.hpp"
+
+#include "host/base/console.hpp"
+#include "host/base/text.hpp"
+
+namespace foregone {
+namespace {
+
+constexpr std::size_t kLineBytes = 200;
+
+/// What is worth saying about a result; empty if all went well.
+std::string trouble(const Receipt& receipt) {
+  if (!receipt.error.empty()) return one_line(receipt.error, kLineBytes);
+  if (receipt.timed_out) return "timed out";
+  if (receipt.signal) return fmt::format("killed by signal {}", *receipt.signal);
+  return receipt.return_code.value_or(0) != 0 ? fmt::format("exit {}", *receipt.return_code) : "";
+}
+
+class Progress {
+ public:
+  explicit Progress(int fd) : fd_(fd), colour_(console::has_colour(fd)) {}
+
+  void operator()(const CallStarted& started) const {
+    if (started.message->from_model()) return line(kPlain, fmt::format("→ {}", started.description));
+    line(kGreen, fmt::format("↻ {}  [no model]", started.description));
+  }
+  void operator()(const Retrying& retry) const {
+    line(kYellow, fmt::format("! {}; trying again in {:.1f} s", retry.reason, retry.seconds));
+  }
+  void operator()(const Notice& notice) const { line(kYellow, fmt::format("! {}", notice.text)); }
+  void operator()(const Logged& logged) const { std::visit(*this, *logged.entry); }
+
+  void operator()(const AssistantMessage& message) const {
+    if (!message.calls.empty()) {
+      if (!trim(message.text).empty()) line(kDim, one_line(message.text, kLineBytes));
+    } else if (message.origin == AssistantMessage::kReuse) {
+      line(kGreen, "↻ answer, written in advance  [no model]");
+    } else if (!message.from_model()) {
+      line(kGreen, fmt::format("↻ {} answer from {}  [no model]", message.origin, message.mark));
+    }
+  }
+  void operator()(const ToolResult& result) const {
+    if (const auto words = trouble(result.receipt); !words.empty()) line(kRed, "  " + words);
+  }
+  void operator()(const Note& note) const { line(kYellow, "  " + one_line(note.text, kLineBytes)); }
+  void operator()(const auto& /*not worth a line*/) const {}
+
+ private:
+  static constexpr int kPlain = 0, kDim = 2, kRed = 31, kGreen = 32, kYellow = 33;
+
+  void line(int style, std::string_view text) const {
+    const auto safe = printable(text);
+    (void)write_all(fd_, colour_ ? fmt::format("\x1b[{}m{}\x1b[0m\n", style, safe) : safe + '\n');
+  }
+
+  int fd_;
+  bool colour_;
+};
+
+}  // namespace
+
+Observer progress_lines(int fd) {
+  return [progress = Progress(fd)](const Event& event) { std::visit(progress, event); };
+}
+
+Observer json_lines() {
+  return [](const Event& event) { console::json_line(event_json(event)); };
+}
+
+std::string turn_summary(const TurnResult& result) {
+  auto summary = counted(result.model_requests, "model request");
+  if (result.substitutions > 0)
+    summary += fmt::format(", {} with no model", counted(result.substitutions, "step"));
+  if (result.usage != Usage{}) {
+    summary += fmt::format("; {} tokens in ({} cached), {} out", result.usage.input, result.usage.cached,
+                           result.usage.output);
+  }
+  return summary;
+}
+
+}  // namespace foregone

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "host/agent/agent.hpp"
+
+namespace foregone {
+
+/// An observer that reports a turn line by line, and marks each step that needed no model. It leaves out
+/// the answer. It writes to `fd`.
+Observer progress_lines(int fd);
+
+/// An observer that prints each event on stdout as a line of JSON.
+Observer json_lines();
+
+/// What a turn cost, such as "1 model request, 2 steps with no model".
+std::string turn_summary(const TurnResult& result);
+
+}  // namespace foregone

@@ -1,0 +1,11 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+get_property(plugins GLOBAL PROPERTY FOREGONE_PLUGINS)
+list(TRANSFORM plugins REPLACE "^plugin_(.*)" "FOREGONE_PLUGIN(\\1)\n" OUTPUT_VARIABLE builtins)
+list(JOIN builtins "" builtins)
+file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/builtins.def CONTENT "${builtins}")
+
+add_executable(foregone ${sources})
+foregone_compile(foregone)
+target_include_directories(foregone PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(foregone PRIVATE foregone_host ${plugins} CLI11::CLI11)
+target_link_options(foregone PRIVATE -pie LINKER:--as-needed,-z,relro)

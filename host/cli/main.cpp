@@ -1,0 +1,78 @@
+#include <boost/asio/signal_set.hpp>
+#include <csignal>
+
+#include "host/base/console.hpp"
+#include "host/base/text.hpp"
+#include "host/cli/builtins.hpp"
+#include "host/cli/command_line.hpp"
+#include "host/cli/commands.hpp"
+
+namespace foregone {
+namespace {
+
+std::vector<Command> all_commands(std::span<const Plugin* const> plugins) {
+  std::vector<Command> commands{run_command()};
+  for (const auto* plugin : plugins)
+    commands.insert(commands.end(), plugin->commands.begin(), plugin->commands.end());
+  for (auto& command : session_commands()) commands.push_back(std::move(command));
+  commands.push_back(config_command());
+  commands.push_back(trust_command());
+  return commands;
+}
+
+/// Turns signals into the cancellation of a command, which then cleans up. A second one ends the process.
+class Interrupts {
+ public:
+  Interrupts(Invocation& invocation, TaskGroup& command) : invocation_(invocation), command_(command) {
+    // A signal that the parent has set aside, as `nohup` does, stays so.
+    struct sigaction hangup{};
+    if (::sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN) signals_.add(SIGHUP);
+    listen();
+  }
+
+ private:
+  void listen() {
+    signals_.async_wait([this](const boost::system::error_code& closed, int number) {
+      if (closed) return;
+      if (number == SIGINT && invocation_.interrupt()) return listen();
+      signals_.clear();
+      command_.cancel();
+    });
+  }
+
+  Invocation& invocation_;
+  TaskGroup& command_;
+  asio::signal_set signals_{event_loop(), SIGINT, SIGTERM};
+};
+
+Task<ExitCode> execute(CommandLine line) {
+  Invocation invocation(line.options, std::move(line.arguments));
+  auto code = ExitCode::interrupted;
+  TaskGroup command;
+  Interrupts interrupts(invocation, command);
+  const auto run = [&]() -> Task<> { code = co_await line.command.run(invocation); };
+  command.spawn(run());
+  co_await command.join();
+  if (console::output_lost()) throw Error("the output could not be written in full");
+  co_return code;
+}
+
+ExitCode run_program(std::vector<std::string> words) {
+  constexpr std::size_t kLongestMessage = 2000;
+  try {
+    const auto plugins = builtin_plugins();
+    auto line = parse_command_line(std::move(words), all_commands(plugins), plugins);
+    return line ? block_on(execute(std::move(*line))) : ExitCode::done;
+  } catch (const std::exception& error) {
+    console::err("foregone: {}", one_line(error.what(), kLongestMessage));
+    return dynamic_cast<const UsageError*>(&error) != nullptr ? ExitCode::usage : ExitCode::failed;
+  }
+}
+
+}  // namespace
+}  // namespace foregone
+
+int main(int argc, char** argv) {
+  (void)std::signal(SIGPIPE, SIG_IGN);
+  return static_cast<int>(foregone::run_program({argv + 1, argv + argc}));
+}

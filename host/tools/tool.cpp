@@ -1,0 +1,18 @@
+#include "host/tools/tool.hpp"
+
+#include "host/base/json_text.hpp"
+#include "host/base/text.hpp"
+
+namespace foregone {
+
+std::string describe_call(const ToolCall& call, const Tool* tool) {
+  constexpr std::size_t kBytes = 120;
+  const auto arguments = call.wire_arguments();
+  const auto headline = tool != nullptr ? json_member(arguments, tool->headline) : std::nullopt;
+  auto detail =
+      headline ? json_string_value(*headline).value_or(std::string(*headline)) : compact_json(arguments);
+  if (detail == "{}") detail.clear();
+  return one_line(call.name + ' ' + detail, kBytes);
+}
+
+}  // namespace foregone
