@@ -14,7 +14,7 @@ namespace foregone {
 class Agent;
 struct ToolRun;
 
-/// The most that a call can do, for policy and approval.
+/// What a call can do, for policy and approval.
 enum class Effect : std::uint8_t { reads, changes_workspace, leaves_sandbox };
 
 struct Tool {
@@ -26,6 +26,10 @@ struct Tool {
   bool is_shell = false;
   /// What it throws becomes an error result.
   std::function<Task<ToolResult>(ToolRun&)> run;
+  /// The user's own configuration has allowed it: it runs when there is nobody to ask.
+  bool allowed_unattended = false;
+  /// For a tool whose calls differ in their effect: that of one call, from its arguments.
+  std::function<Effect(const json::object&)> effect_of;
 };
 
 /// One call on its way through the pipeline.
@@ -36,6 +40,8 @@ struct ToolRun {
   const Tool* tool;      ///< Null if there is none of that name; such a call meets only `tools/post-execute`.
   /// What the tool gets: a JSON object, as text. A `tools/pre-execute` listener may rewrite it.
   std::string arguments;
+  /// Set by a `tools/pre-execute` listener once the user, or their configuration, lets it leave the sandbox.
+  bool may_leave_sandbox = false;
 
   [[nodiscard]] json::object parsed() const { return or_throw(parse_json_object(arguments)); }
 };
