@@ -60,8 +60,9 @@ Agent::Agent(Host& host, AgentOptions options) : host_(host), options_(std::move
 
 Agent::~Agent() = default;
 
-Task<TurnResult> Agent::turn(std::optional<std::string> prompt) {
+Task<TurnResult> Agent::turn(std::optional<std::string> prompt, Answerer answerer) {
   turn_ = {};
+  answerer_ = answerer;
   try {
     running_.spawn(run_steps(std::move(prompt)));
     if (!co_await running_.join()) throw_cancellation();

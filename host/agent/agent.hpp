@@ -48,6 +48,9 @@ struct TurnResult {
   Usage usage;
 };
 
+/// Who may answer a turn's prompt.
+enum class Answerer : std::uint8_t { anyone, model };
+
 /// The last line of `--json`.
 std::string result_json(std::string_view session, const TurnResult& result);
 
@@ -60,12 +63,16 @@ class Agent final : public Dialogue {
 
   /// Runs a turn; with no prompt, takes up the one that was left unfinished. It does not throw: a failure or
   /// a cancellation is in the result, and leaves every call with a result.
-  Task<TurnResult> turn(std::optional<std::string> prompt);
+  Task<TurnResult> turn(std::optional<std::string> prompt, Answerer answerer = Answerer::anyone);
+  /// The user wants this turn's prompt put to a model, even if a fast path could answer it.
+  [[nodiscard]] bool wants_model() const { return answerer_ == Answerer::model; }
   /// Ends the running turn, if there is one, as `interrupted`.
   void cancel();
 
   /// Logs `message` and runs its calls through the pipeline. For calls that the host writes outside a turn.
   Task<> act(AssistantMessage message);
+  /// Logs that each call still without a result was interrupted. A turn does this by itself.
+  Task<> close_open_calls();
   /// Asks a model outside the conversation, through `llm/stream`. The cost is logged and counted.
   Task<AssistantMessage> ask_aside(std::string purpose, const Conversation& question);
   Task<AssistantMessage> ask_aside(std::string purpose, std::string system, std::string question);
@@ -75,6 +82,8 @@ class Agent final : public Dialogue {
   [[nodiscard]] const std::string& model() const { return options_.model; }
   [[nodiscard]] const fs::path& workspace() const { return options_.workspace; }
   [[nodiscard]] const AgentOptions& options() const { return options_; }
+  /// Adds to `options().readable`. The sandbox takes that list before the agent's first call.
+  void let_read(fs::path path) { options_.readable.push_back(std::move(path)); }
   Host& host() { return host_; }
 
   /// A plugin's state for this agent, made from `args` at first use and destroyed with the agent.
@@ -95,7 +104,6 @@ class Agent final : public Dialogue {
  private:
   Task<> run_steps(std::optional<std::string> prompt);
   Task<AssistantMessage> ask(const Conversation& conversation);
-  Task<> close_open_calls();
   void refresh_prefix();
 
   Host& host_;
@@ -103,6 +111,7 @@ class Agent final : public Dialogue {
   std::unique_ptr<Session> session_;
   std::uint64_t tool_revision_ = 0;
   TurnResult turn_;
+  Answerer answerer_ = Answerer::anyone;
   TaskGroup running_;
   std::map<std::type_index, std::shared_ptr<void>> state_;
 };

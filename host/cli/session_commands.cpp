@@ -55,6 +55,10 @@ void print_entry(const Entry& entry) {
                  [](const Note& note) { print_indented(note.text); },
                  [](const Resumption&) { console::out("-- resumed"); },
                  [](const Aside& aside) { console::out("-- a model request for {}", aside.purpose); },
+                 [](const Compaction& compaction) {
+                   console::out("-- {}", compaction.dropped > 0 ? "summarised" : "tool output shortened");
+                   print_indented(compaction.summary);
+                 },
              },
              entry);
 }

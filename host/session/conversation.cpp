@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/base/error.hpp"
+#include "host/base/text.hpp"
 
 namespace foregone {
 namespace {
@@ -12,7 +13,46 @@ void add_line(FoldedText& text, std::string_view line) {
   text.parts.push_back(line);
 }
 
+FoldedText owning(std::string text) {
+  auto own = std::make_shared<const std::string>(std::move(text));
+  return {{*own}, own};
+}
+
+void release(std::string& text) {
+  std::string().swap(text);
+}
+
+void release_output(Entry& entry) {
+  auto* result = std::get_if<ToolResult>(&entry);
+  if (result == nullptr) return;
+  for (auto* text : {&result->text, &result->diff, &result->receipt.out, &result->receipt.err})
+    release(*text);
+  result->receipt.out_truncated = result->receipt.err_truncated = true;
+}
+
+void release_bulk(Entry& entry) {
+  if (auto* compaction = std::get_if<Compaction>(&entry)) release(compaction->summary);
+  auto* message = std::get_if<AssistantMessage>(&entry);
+  if (message == nullptr) return;
+  release(message->reasoning);
+  release(message->opaque);
+  for (auto& call : message->calls) {
+    release(call.arguments);
+    release(call.opaque);
+  }
+}
+
 }  // namespace
+
+std::string excerpt(std::string_view text, std::size_t limit) {
+  constexpr std::string_view kMark = "\n[... cut to save context ...]\n";
+  if (text.size() <= limit) return std::string(text);
+  if (limit <= kMark.size()) return std::string(utf8_prefix(text, limit));
+  const auto half = (limit - kMark.size()) / 2;
+  auto tail = text.substr(text.size() - half);
+  while (!tail.empty() && (static_cast<unsigned char>(tail.front()) & 0xC0U) == 0x80) tail.remove_prefix(1);
+  return fmt::format("{}{}{}", utf8_prefix(text, half), kMark, tail);
+}
 
 std::string FoldedText::str() const {
   std::string whole;
@@ -24,7 +64,13 @@ const Entry& Conversation::add(Entry entry) {
   const auto& kept = entries_.emplace_back(std::move(entry));
   std::visit(Match{[](const Resumption&) {}, [](const Aside&) {}, [&](const auto& kind) { fold(kind); }},
              kept);
+  first_entries_.resize(messages_.size(), entries_.size() - 1);
   return kept;
+}
+
+void Conversation::branch_from(const Conversation& other) {
+  prefix_ = other.prefix_;
+  messages_ = other.messages_;
 }
 
 const Prefix& Conversation::prefix() const {
@@ -49,6 +95,8 @@ void Conversation::fold(const Prefix& prefix) {
 }
 
 void Conversation::fold(const UserMessage& message) {
+  request_ = &message;
+  request_position_ = entries_.size() - 1;
   messages_.emplace_back(WireUser{{{message.text}}});
 }
 
@@ -79,6 +127,47 @@ void Conversation::fold(const ToolResult& result) {
 
 void Conversation::fold(const Note& note) {
   add_line(reopen(note.call_id), note.text);
+}
+
+void Conversation::fold(const Compaction& compaction) {
+  const auto dropped = compaction.dropped;
+  if (!open_calls().empty() || std::max(dropped, compaction.trimmed) > messages_.size() ||
+      (dropped < messages_.size() && std::holds_alternative<WireResults>(messages_[dropped]))) {
+    throw Error("a compaction would part a call from its result");
+  }
+  for (auto& message : messages_) {
+    if (auto* assistant = std::get_if<WireAssistant>(&message)) assistant->stale = true;
+  }
+  trim_outputs(compaction.trimmed, compaction.output_bytes);
+  if (dropped > 0) replace_with_summary(dropped, compaction.summary);
+  changed_from(0);
+}
+
+std::size_t Conversation::first_entry_of(std::size_t message) const {
+  return message < first_entries_.size() ? first_entries_[message] : entries_.size() - 1;
+}
+
+void Conversation::trim_outputs(std::size_t messages, std::size_t limit) {
+  for (auto& message : std::span(messages_).first(messages)) {
+    // A user message is never cut, but it may view results that were folded into it.
+    if (auto* user = std::get_if<WireUser>(&message)) user->text = owning(user->text.str());
+    if (auto* group = std::get_if<WireResults>(&message)) {
+      for (auto& result : group->results) result.text = owning(excerpt(result.text.str(), limit));
+    }
+  }
+  while (without_output_ < first_entry_of(messages)) release_output(entries_[without_output_++]);
+}
+
+void Conversation::replace_with_summary(std::size_t messages, std::string_view summary) {
+  const auto first_kept = first_entry_of(messages);
+  auto text = fmt::format("The earlier conversation, summarised:\n\n{}", summary);
+  if (request_ != nullptr && request_position_ < first_kept)
+    text += "\n\nThe user's latest request, word for word:\n\n" + request_->text;
+  messages_.erase(messages_.begin() + 1, messages_.begin() + messages);
+  messages_.front() = WireUser{owning(std::move(text))};
+  first_entries_.erase(first_entries_.begin() + 1, first_entries_.begin() + messages);
+  while (without_output_ < first_kept) release_output(entries_[without_output_++]);
+  while (without_bulk_ < first_kept) release_bulk(entries_[without_bulk_++]);
 }
 
 FoldedText& Conversation::reopen(std::string_view call_id) {

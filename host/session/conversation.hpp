@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,9 +16,13 @@ namespace foregone {
 /// A text and what has been folded into it, as views into the entries of a `Conversation`.
 struct FoldedText {
   std::vector<std::string_view> parts;
+  std::shared_ptr<const std::string> own;  ///< What the first part views, once the entries have let go of it.
 
   [[nodiscard]] std::string str() const;
 };
+
+/// `text`; or, if it has over `limit` bytes, its start and end around a mark, in at most that many.
+std::string excerpt(std::string_view text, std::size_t limit);
 
 struct WireUser {
   FoldedText text;
@@ -57,10 +62,17 @@ class Conversation {
   /// The returned entry stays where it is for as long as the conversation lives.
   const Entry& add(Entry entry);
 
+  /// Makes an empty conversation start with the request of `other`, which must not change while this lives.
+  void branch_from(const Conversation& other);
+
+  /// Those that a compaction took out of the request have lost their bulk: outputs, arguments, reasoning.
+  /// `SessionLog::read` has them whole.
   [[nodiscard]] const std::deque<Entry>& entries() const { return entries_; }
   /// The latest prefix; an empty one before the first.
   [[nodiscard]] const Prefix& prefix() const;
   [[nodiscard]] std::span<const WireMessage> messages() const { return messages_; }
+  /// The user's newest message; null before the first.
+  [[nodiscard]] const UserMessage* last_user() const { return request_; }
   /// The newest assistant message, whoever wrote it; null before the first.
   [[nodiscard]] const AssistantMessage* last_assistant() const { return calling_; }
   /// Its calls that have no result yet, in order.
@@ -77,12 +89,21 @@ class Conversation {
   void fold(const AssistantMessage& message);
   void fold(const ToolResult& result);
   void fold(const Note& note);
+  void fold(const Compaction& compaction);
+  void trim_outputs(std::size_t messages, std::size_t limit);
+  void replace_with_summary(std::size_t messages, std::string_view summary);
+  [[nodiscard]] std::size_t first_entry_of(std::size_t message) const;
   FoldedText& reopen(std::string_view call_id);
   void changed_from(std::size_t message);
 
   std::deque<Entry> entries_;
   std::vector<WireMessage> messages_;
+  std::vector<std::size_t> first_entries_;  ///< For each message, the position of the entry that began it.
+  std::size_t without_output_ = 0;          ///< The entries before this position hold no tool output.
+  std::size_t without_bulk_ = 0;
   const Prefix* prefix_ = nullptr;
+  const UserMessage* request_ = nullptr;
+  std::size_t request_position_ = 0;
   const AssistantMessage* calling_ = nullptr;
   std::size_t answered_ = 0;
 

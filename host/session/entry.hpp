@@ -118,6 +118,15 @@ struct Aside {
   Usage usage;
 };
 
-using Entry = std::variant<Prefix, UserMessage, AssistantMessage, ToolResult, Note, Resumption, Aside>;
+/// Shortens the request, and so starts a new prefix. It counts the messages of the request as it was.
+struct Compaction {
+  std::size_t dropped = 0;  ///< The first so many give way to `summary`. The user's latest request stays.
+  std::string summary;
+  std::size_t trimmed = 0;  ///< In the first so many, each tool output is cut to `output_bytes`.
+  std::size_t output_bytes = 0;
+};
+
+using Entry =
+    std::variant<Prefix, UserMessage, AssistantMessage, ToolResult, Note, Resumption, Aside, Compaction>;
 
 }  // namespace foregone

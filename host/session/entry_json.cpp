@@ -93,6 +93,14 @@ std::string write(const Aside& aside) {
   return Fields("aside").text("purpose", aside.purpose).raw("usage", usage_json(aside.usage)).finish();
 }
 
+std::string write(const Compaction& compaction) {
+  Fields fields("compaction");
+  fields.put("summary", compaction.summary).integer("dropped", compaction.dropped);
+  return fields.integer("trimmed", compaction.trimmed)
+      .integer("output_bytes", compaction.output_bytes)
+      .finish();
+}
+
 std::string owned(const json::object& fields, std::string_view key) {
   return std::string(text_at(fields, key));
 }
@@ -152,6 +160,13 @@ ToolResult read_result(const json::object& fields) {
           .diff = owned(fields, "diff")};
 }
 
+Compaction read_compaction(const json::object& fields) {
+  const auto count = [&](std::string_view key) {
+    return static_cast<std::size_t>(integer_at(fields, key).value_or(0));
+  };
+  return {count("dropped"), owned(fields, "summary"), count("trimmed"), count("output_bytes")};
+}
+
 }  // namespace
 
 std::string usage_json(const Usage& usage) {
@@ -185,6 +200,7 @@ Entry parse_entry(std::string_view text) {
   if (type == "prefix") return read_prefix(fields);
   if (type == "resumption") return Resumption{};
   if (type == "aside") return Aside{owned(fields, "purpose"), read_usage(fields)};
+  if (type == "compaction") return read_compaction(fields);
   throw Error("the session log has an entry of the unknown type \"{}\": upgrade foregone", type);
 }
 
