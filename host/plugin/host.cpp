@@ -83,7 +83,8 @@ void Host::unmount(std::string_view id) {
 void* Host::find_service(std::string_view name) {
   for (const auto& row : config_.rows()) {
     if (services_.contains(name)) break;
-    if (!row.disabled && names(row.plugin->provides, name)) mount(*row.plugin);
+    const bool available = !row.disabled || row.plugin->reports_when_disabled;
+    if (available && names(row.plugin->provides, name)) mount(*row.plugin);
   }
   const auto found = services_.find(name);
   return found != services_.end() ? found->second : nullptr;

@@ -46,6 +46,8 @@ struct Plugin {
   std::vector<ConfigFlag> flags;
   /// Erases what the plugin has stored about a session that is being deleted.
   void (*erase_session)(Host&, std::string_view session) = nullptr;
+  /// Its services only report, and are wanted even when its row is disabled. `apply` then adds nothing else.
+  bool reports_when_disabled = false;
 };
 
 /// The row `agent`: the host's own settings, such as the model.

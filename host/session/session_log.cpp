@@ -148,6 +148,12 @@ void SessionLog::read(std::string_view id, std::int64_t from,
   while (rows.next()) visit(rows.text(0));
 }
 
+std::optional<Entry> SessionLog::entry(std::string_view id, std::int64_t position) {
+  auto rows = database().query(
+      "SELECT body FROM entries JOIN sessions ON session=key WHERE id=? AND position=?", {id, position});
+  return rows.next() ? std::optional(parse_entry(rows.text(0))) : std::nullopt;
+}
+
 void SessionLog::erase(std::string_view id, const std::function<void()>& first) {
   const auto held = lock(id);
   const auto key = key_of(id);

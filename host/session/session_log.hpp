@@ -65,6 +65,8 @@ class SessionLog {
 
   /// Visits the entries from position `from` (the first is 0) as JSON. It needs no right to write.
   void read(std::string_view id, std::int64_t from, const std::function<void(std::string_view json)>& visit);
+  /// One entry; nothing if there is no such session or position.
+  std::optional<Entry> entry(std::string_view id, std::int64_t position);
 
   /// Erases a session, after `first` has run with the right to write held. Use `Host::delete_session`.
   void erase(std::string_view id, const std::function<void()>& first);
