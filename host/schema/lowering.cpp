@@ -183,7 +183,7 @@ class Clauses {
     json::array clauses;
     for (const auto& key : keys) {
       require(key.is_string(), "required");
-      clauses.push_back(explained({{"required", json::array(1, whole_key(key.get_string()))}},
+      clauses.push_back(explained({{"required", json::array{whole_key(key.get_string())}}},
                                   refusal("lacks the required key " + in_quotes(key.get_string()))));
     }
     return clauses;
@@ -221,7 +221,7 @@ class Clauses {
       const auto* dependencies = find(schema_, keyword, json::kind::object);
       if (dependencies == nullptr) continue;
       for (const auto& [key, needs] : dependencies->get_object()) {
-        const json::object present{{"type", "object"}, {"required", json::array(1, whole_key(key))}};
+        const json::object present{{"type", "object"}, {"required", json::array{whole_key(key)}}};
         add(json::object{{"if", present},
                          {"then", needs.is_array() ? json::object{{"allOf", required(needs.get_array())}}
                                                    : nested(needs)}});
