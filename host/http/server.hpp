@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/http/server_routes.hpp"
+#include "host/plugin/command.hpp"
+
+namespace foregone {
+
+/// What a command may choose in place of the row `serve`'s values.
+struct ListenOptions {
+  std::optional<std::uint16_t> port;  ///< 0 picks a free one.
+  std::string bind;
+};
+
+inline constexpr Option kPortOption{"--port", "The port to listen on; 0 picks a free one"};
+inline constexpr Option kBindOption{"--bind", "The IP address to listen on (default: 127.0.0.1)"};
+/// The values of those two options.
+ListenOptions listen_options(const Invocation& invocation);
+
+/// Mounts the host's `Role::server` plugins, prints the link on stdout, and serves until it is cancelled.
+/// That is its normal end: it lets requests in flight finish, and returns with the cancellation cleared.
+Task<> serve_http(Host& host, ListenOptions options = {});
+
+/// The service on which plugins mount routes. No request reaches one but through the fence.
+class HttpServer {
+ public:
+  static constexpr std::string_view service_name = "http-server";
+
+  struct Settings {
+    std::string bind;
+    std::uint16_t port = 0;
+    std::vector<std::string> allowed_hosts;
+    std::size_t max_connections = 0;
+    Duration idle_limit{};
+    Duration shutdown_limit{};
+  };
+  explicit HttpServer(Settings settings) : settings_(std::move(settings)) {}
+
+  Registration add(Route route) { return routes_.add(std::move(route)); }
+
+ private:
+  friend Task<> serve_http(Host& host, ListenOptions options);
+  Settings settings_;
+  Routes routes_;
+};
+
+}  // namespace foregone

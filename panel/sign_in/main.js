@@ -1,0 +1,33 @@
+// What a browser gets with a 401: how to get in.
+import { brand } from "../shared/controls.js";
+import { h } from "../shared/dom.js";
+import { translator } from "../shared/i18n.js";
+import { startPage } from "../shared/page.js";
+
+const signInText = translator({
+  title: ["This page needs your token", "此页面需要令牌"],
+  how: [
+    "Open the link that the server printed when it started, or paste the token here. It is FOREGONE_TOKEN if that is set, and otherwise in this file:",
+    "请打开服务器启动时输出的链接，或在此粘贴令牌。若设置了 FOREGONE_TOKEN，令牌即为其值；否则保存在此文件中：",
+  ],
+  token: ["Token", "令牌"],
+  enter: ["Open", "打开"],
+  wrong: ["That is not this server's token.", "这不是此服务器的令牌。"],
+  again: ["Came by a link on another site? Try again.", "从其他网站的链接进入？请重试。"],
+});
+
+startPage();
+const refused = new URLSearchParams(location.search).has("token");
+if (refused) history.replaceState(null, "", location.pathname);
+const field = { name: "token", type: "password", required: true, autofocus: true, autocomplete: "off" };
+document.body.append(
+  h("main.card.sign-in", {},
+    brand(),
+    h("h1", {}, signInText("title")),
+    h("p", {}, signInText("how")),
+    h("pre", {}, "${FOREGONE_HOME:-~/.foregone}/token"),
+    h("form", {},
+      h("input", { ...field, "aria-label": signInText("token"), placeholder: signInText("token") }),
+      h("button.primary", {}, signInText("enter"))),
+    refused ? h("p.refused", { role: "alert" }, signInText("wrong")) : h("a", { href: location.href }, signInText("again"))),
+);

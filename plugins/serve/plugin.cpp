@@ -1,0 +1,43 @@
+// The row `serve`: the HTTP server's settings, and the command that runs it.
+#include "host/base/embedded.hpp"
+#include "host/http/server.hpp"
+#include "host/plugin/context.hpp"
+
+namespace foregone {
+namespace {
+
+void apply(Context& context) {
+  const auto& config = context.config();
+  const auto number = [&](std::string_view key) { return integer_at(config, key).value_or(0); };
+  context.provide<HttpServer>(context.own<HttpServer>(HttpServer::Settings{
+      .bind = std::string(text_at(config, "bind")),
+      .port = static_cast<std::uint16_t>(number("port")),
+      .allowed_hosts = texts_at(config, "allowedHosts"),
+      .max_connections = static_cast<std::size_t>(number("maxConnections")),
+      .idle_limit = std::chrono::seconds(number("idleSeconds")),
+      .shutdown_limit = std::chrono::seconds(number("shutdownSeconds")),
+  }));
+}
+
+Task<ExitCode> run_server(Invocation& invocation) {
+  co_await serve_http(invocation.host(), listen_options(invocation));
+  co_return ExitCode::done;
+}
+
+}  // namespace
+
+const Plugin& serve_plugin() {
+  static const Plugin plugin{.id = "serve",
+                             .summary = "The HTTP server, with its token and limits",
+                             .config_schema = embedded("schemas/config/serve.json"),
+                             .role = Role::on_demand,
+                             .provides = {HttpServer::service_name},
+                             .apply = apply,
+                             .commands = {{.name = "serve",
+                                           .summary = "Serve the web pages and the HTTP API",
+                                           .options = {kPortOption, kBindOption},
+                                           .run = run_server}}};
+  return plugin;
+}
+
+}  // namespace foregone
