@@ -27,7 +27,8 @@ export function stateHeading({ status }) {
 /** @param {Status} data */
 export function figures({ status, diagnostics }) {
   const { counters, sessions, pendingActions } = status;
-  const values = { ...counters, sessions, pending: pendingActions, refused: counters.banksRejected + counters.invalidBanks };
+  const refused = counters.banksRejected + counters.invalidBanks;
+  const values = { ...counters, sessions, refused, pending: pendingActions };
   const shown = {
     requests: formatNumber(counters.requests),
     substitutions: formatNumber(counters.substitutions),
