@@ -11,6 +11,7 @@ const Plugin& agent_plugin() {
       .config_schema = embedded("schemas/config/agent.json"),
       .flags = {{"-m,--model", "model", "PROVIDER/MODEL", "The model, such as deepseek/deepseek-flash",
                  "FOREGONE_MODEL"},
+                {"--effort", "effort", "LEVEL", "How hard the model thinks: none, low, medium, high or more"},
                 {"--max-steps", "maxSteps", "N", "Most steps in a turn (default 250)"}},
   };
   return plugin;

@@ -201,9 +201,8 @@ bool Connection::is_quiet() {
 
 Task<> Connection::ready(Wait wait, Deadline deadline) {
   error_code error;
-  co_await within(left_until(deadline),
-                  socket_.async_wait(wait, asio::redirect_error(asio::use_awaitable, error)));
-  if (error == asio::error::operation_aborted) {
+  auto waiting = socket_.async_wait(wait, asio::redirect_error(asio::use_awaitable, error));
+  if (!co_await within(left_until(deadline), std::move(waiting)) || error == asio::error::operation_aborted) {
     throw ClientError(Kind::timed_out, fmt::format("{} did not answer in time", peer_));
   }
 }

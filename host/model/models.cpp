@@ -37,6 +37,12 @@ Seconds pause_after(const ProviderError& error, int failures, int retries) {
 
 }  // namespace
 
+Models::Models(Settings settings) : settings_(std::move(settings)) {
+  for (auto& endpoint : settings_.endpoints) {
+    if (auto url = base_url_for(endpoint.name); !url.empty()) endpoint.redirect(std::move(url));
+  }
+}
+
 Registration Models::add(std::string name, Provider provider) {
   const auto [place, added] = providers_.emplace(std::move(name), std::move(provider));
   if (!added) throw UsageError("two providers are named {}: rename or disable one", place->first);
@@ -55,8 +61,18 @@ ModelName Models::resolve(std::string_view model) const {
     throw UsageError("unknown model \"{}\": write provider/model, where the provider is one of {}", model,
                      fmt::join(std::views::keys(providers_), ", "));
   }
+  return {provider, std::string(model.substr(slash + 1)), base_url_for(provider)};
+}
+
+const Endpoint* Models::endpoint(std::string_view model) const {
+  const auto found =
+      std::ranges::find(endpoints(), ascii_lower(model.substr(0, model.find('/'))), &Endpoint::name);
+  return found != endpoints().end() ? &*found : nullptr;
+}
+
+std::string Models::base_url_for(const std::string& provider) const {
   const bool covered = settings_.model.empty() || ascii_lower(settings_.model).starts_with(provider + '/');
-  return {provider, std::string(model.substr(slash + 1)), covered ? settings_.base_url : ""};
+  return covered ? settings_.base_url : "";
 }
 
 Task<AssistantMessage> Models::complete(ModelRequest& request) const {

@@ -6,10 +6,12 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "host/base/async.hpp"
 #include "host/base/error.hpp"
 #include "host/base/registration.hpp"
+#include "host/model/endpoint.hpp"
 #include "host/model/request.hpp"
 
 namespace foregone {
@@ -46,8 +48,9 @@ class Models {
     std::string model;  ///< The default, from `-m`.
     std::string base_url;
     int retries = 0;
+    std::vector<Endpoint> endpoints;
   };
-  explicit Models(Settings settings) : settings_(std::move(settings)) {}
+  explicit Models(Settings settings);
 
   Registration add(std::string name, Provider provider);
   [[nodiscard]] const std::string& default_model() const { return settings_.model; }
@@ -56,7 +59,15 @@ class Models {
   [[nodiscard]] ModelName resolve(std::string_view model) const;
   Task<AssistantMessage> complete(ModelRequest& request) const;
 
+  // These need no plugin to be mounted.
+  [[nodiscard]] const std::vector<Endpoint>& endpoints() const { return settings_.endpoints; }
+  /// That of `provider/name`, with `--base-url` applied. Null if the provider is unknown or, like `script`,
+  /// not reached over HTTP.
+  [[nodiscard]] const Endpoint* endpoint(std::string_view model) const;
+
  private:
+  [[nodiscard]] std::string base_url_for(const std::string& provider) const;
+
   Settings settings_;
   std::map<std::string, Provider, std::less<>> providers_;
 };

@@ -11,7 +11,8 @@ namespace {
 Models::Settings model_settings(const json::object& agent, std::string base_url) {
   return {.model = std::string(text_at(agent, "model")),
           .base_url = std::move(base_url),
-          .retries = static_cast<int>(integer_at(agent, "retries").value_or(0))};
+          .retries = static_cast<int>(integer_at(agent, "retries").value_or(0)),
+          .endpoints = known_endpoints(agent)};
 }
 
 bool names(const std::vector<std::string_view>& list, std::string_view name) {

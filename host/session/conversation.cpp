@@ -103,6 +103,7 @@ void Conversation::fold(const UserMessage& message) {
 void Conversation::fold(const AssistantMessage& message) {
   calling_ = &message;
   answered_ = 0;
+  for (const auto& call : message.calls) call_ids_.insert(call.id);
   if (message.from_model() || message.calls.empty()) messages_.emplace_back(WireAssistant{&message});
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <variant>
 #include <vector>
 
@@ -77,6 +78,7 @@ class Conversation {
   [[nodiscard]] const AssistantMessage* last_assistant() const { return calling_; }
   /// Its calls that have no result yet, in order.
   [[nodiscard]] std::span<const ToolCall> open_calls() const;
+  [[nodiscard]] bool has_call(std::string_view id) const { return call_ids_.contains(id); }
 
   using Encoder = std::function<void(std::string& out, const WireMessage&)>;
   /// What `encoder` appends for each of the first `count` messages. The bytes are kept under the name
@@ -106,6 +108,7 @@ class Conversation {
   std::size_t request_position_ = 0;
   const AssistantMessage* calling_ = nullptr;
   std::size_t answered_ = 0;
+  std::unordered_set<std::string_view> call_ids_;
 
   struct Encoding {
     std::string format;
