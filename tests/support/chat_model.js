@@ -1,7 +1,6 @@
 // A loopback Chat Completions server that gives scripted replies and refuses what real providers refuse.
 import assert from "node:assert/strict";
-import http from "node:http";
-import https from "node:https";
+import { argumentText, strictModel } from "./strict_model.js";
 
 /** The reason for which a provider would refuse this request, if there is one. */
 export function refusal(body, { reasoning = false } = {}) {
@@ -45,7 +44,7 @@ function streamOf({ text = "", reasoning = "Thinking.", calls = [], usage }, num
     index,
     id: id ?? `call_${number}_${index}`,
     type: "function",
-    function: { name: tool, arguments: typeof args === "string" ? args : JSON.stringify(args) },
+    function: { name: tool, arguments: argumentText(args) },
   }));
   return [
     chunk({ role: "assistant", reasoning_content: reasoning }),
@@ -57,44 +56,15 @@ function streamOf({ text = "", reasoning = "Thinking.", calls = [], usage }, num
   ].join("");
 }
 
-/**
- * Starts the server, and fails the test at its end if any request was refused.
- *
- * `replies` is a list, or a function from `(body, number)` to one reply. A reply is `{text, reasoning, calls, usage}`,
- * or a function that is given the response and writes what it likes.
- */
-export async function chatModel(t, replies, { tls } = {}) {
-  const model = { requests: [], headers: [], sizes: [], refused: [], connections: 0 };
-  const handle = async (request, response) => {
-    const parts = [];
-    for await (const part of request) parts.push(part);
-    const bytes = Buffer.concat(parts);
-    const body = JSON.parse(bytes);
-    const number = model.requests.push(body) - 1;
-    model.headers.push(request.headers);
-    model.sizes.push(bytes.length);
-    const reply = await (typeof replies === "function" ? replies(body, number) : replies[number]);
-    const fault = refusal(body, { reasoning: body.model.startsWith("deepseek") }) ?? (!reply && "no reply is left");
-    if (fault) {
-      model.refused.push(fault);
-      return response.writeHead(400).end(JSON.stringify({ error: { message: fault } }));
-    }
-    if (typeof reply === "function") return reply(response, request);
-    response.writeHead(200, { "content-type": "text/event-stream" }).end(streamOf(reply, number));
-  };
-  const listener = (request, response) => handle(request, response).catch((error) => response.destroy(error));
-  const server = tls ? https.createServer(tls, listener) : http.createServer(listener);
-  server.on("connection", () => model.connections++);
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  t.after(() => {
-    server.closeAllConnections();
-    server.close();
-    assert.deepEqual(model.refused, []);
-  });
-  model.url = `${tls ? "https://localhost" : "http://127.0.0.1"}:${server.address().port}/v1`;
-  model.flags = ["-m", "deepseek/deepseek-flash", "--base-url", model.url];
-  return model;
-}
+const wire = {
+  path: "/chat/completions",
+  model: "deepseek/deepseek-flash",
+  refusal: (body) => refusal(body, { reasoning: body.model.startsWith("deepseek") }),
+  streamOf,
+};
+
+/** Starts the server; see `strictModel`. */
+export const chatModel = (t, replies, options) => strictModel(t, wire, replies, options);
 
 /** Asserts that each request repeats the one before it exactly, and then goes on. */
 export function assertEachExtendsTheLast(requests) {
