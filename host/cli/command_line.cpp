@@ -30,22 +30,6 @@ void add_option(CLI::App& app, const Option& option, std::string_view value_name
   if (positional && option.kind == Option::Kind::list) added->expected(1, -1)->allow_extra_args()->take_all();
 }
 
-void add_options(CLI::App& app, const Command& command, std::span<const Plugin* const> plugins) {
-  for (const auto& option : command.options) add_option(app, option, "VALUE");
-  if (command.runs_turns) {
-    for (const auto* plugin : plugins) {
-      for (const auto& flag : plugin->flags) {
-        const auto kind = flag.value_name.empty() ? Option::Kind::flag : Option::Kind::value;
-        add_option(app, {flag.name, flag.help, kind}, flag.value_name);
-      }
-    }
-    add_option(app, {"--base-url", "Another address for the model's provider"}, "URL");
-  }
-  add_option(app, {"-C", "The workspace (default: the current folder)"}, "DIR");
-  add_option(app, {"--patch", "One more layer of configuration"}, "FILE");
-  add_option(app, {"--json", "Print JSON", Option::Kind::flag}, "");
-}
-
 /// Adds the command, and its group if it is the first in one. Returns the command's own parser.
 CLI::App* add_command(CLI::App& root, const Command& command, std::map<std::string, CLI::App*>& groups) {
   const auto words = split(command.name, ' ');
@@ -124,6 +108,24 @@ void choose_command(std::vector<std::string>& words, std::span<const Command> co
 
 }  // namespace
 
+std::vector<CommandOption> options_of(const Command& command, std::span<const Plugin* const> plugins) {
+  std::vector<CommandOption> options;
+  for (const auto& option : command.options) options.push_back({option, "VALUE"});
+  if (command.runs_turns) {
+    for (const auto* plugin : plugins) {
+      for (const auto& flag : plugin->flags) {
+        const auto kind = flag.value_name.empty() ? Option::Kind::flag : Option::Kind::value;
+        options.push_back({{flag.name, flag.help, kind}, flag.value_name, plugin, flag.key});
+      }
+    }
+    options.push_back({{"--base-url", "Another address for the model's provider"}, "URL"});
+  }
+  options.push_back({{"-C", "The workspace (default: the current folder)"}, "DIR"});
+  options.push_back({{"--patch", "One more layer of configuration"}, "FILE"});
+  options.push_back({{"--json", "Print JSON", Option::Kind::flag}, ""});
+  return options;
+}
+
 std::optional<CommandLine> parse_command_line(std::vector<std::string> words,
                                               std::span<const Command> commands,
                                               std::vector<const Plugin*> plugins) {
@@ -137,7 +139,9 @@ std::optional<CommandLine> parse_command_line(std::vector<std::string> words,
     const bool chosen = split(command.name, ' ').front() == first;
     if (!chosen && !first.starts_with('-')) continue;
     parsers.emplace_back(&command, add_command(root, command, groups));
-    if (chosen) add_options(*parsers.back().second, command, plugins);
+    if (!chosen) continue;
+    for (const auto& one : options_of(command, plugins))
+      add_option(*parsers.back().second, one.option, one.value_name);
   }
 
   try {

@@ -1,9 +1,10 @@
 // The commands that belong to no plugin.
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "host/plugin/command.hpp"
+#include "host/plugin/plugin.hpp"
 
 namespace foregone {
 
@@ -11,5 +12,9 @@ Command run_command();
 std::vector<Command> session_commands();
 Command config_command();
 Command trust_command();
+std::vector<Command> completion_commands();
+
+/// These and the plugins' commands, in the order of `--help`.
+std::vector<Command> all_commands(std::span<const Plugin* const> plugins);
 
 }  // namespace foregone
