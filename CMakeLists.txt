@@ -1,10 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(foregone VERSION 0.1.0 LANGUAGES CXX)
 
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  message(FATAL_ERROR "g++ ${CMAKE_CXX_COMPILER_VERSION} miscompiles coroutines. "
-    "Use clang 19 or g++ 13, or later: -DCMAKE_CXX_COMPILER=clang++-19 in a fresh build folder.")
-endif()
+include(cmake/compiler.cmake)
 
 option(FOREGONE_TESTS "Build the unit tests" ON)
 if(NOT CMAKE_BUILD_TYPE)
@@ -29,6 +26,8 @@ foreach(list IN LISTS plugin_lists)
   add_subdirectory(${folder})
 endforeach()
 add_subdirectory(host/cli)
+include(cmake/sdk.cmake)
+include(cmake/package.cmake)
 
 if(FOREGONE_TESTS)
   add_subdirectory(tests/unit)

@@ -33,10 +33,11 @@ fs::path resolve_workspace(const fs::path& path) {
 Host::Host(const HostOptions& options)
     : home_(options.home),
       workspace_(resolve_workspace(options.workspace)),
-      plugins_(options.plugins),
-      config_(plugins_, *home_, workspace_, options.patches, options.settings),
+      config_(options.plugins, *home_, workspace_, options.patches, options.settings),
       sessions_(*home_),
-      models_(model_settings(config_.row("agent").values, options.base_url)) {}
+      models_(model_settings(config_.row("agent").values, options.base_url)) {
+  for (const auto& row : config_.rows()) plugins_.push_back(row.plugin);
+}
 
 Host::~Host() {
   while (!mounted_.empty()) mounted_.pop_back();
