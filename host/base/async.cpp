@@ -49,6 +49,19 @@ Task<> outlast_cancellation(asio::steady_timer& timer, std::function<bool()> don
   if (cancelled()) throw_cancellation();
 }
 
+/// Asio waits once more after a task that never had to wait. If that task has been cancelled meanwhile,
+/// the wait would throw out of the event loop.
+Task<> with_quiet_end(Task<> work) {
+  std::exception_ptr thrown;
+  try {
+    co_await std::move(work);
+  } catch (...) {
+    thrown = std::current_exception();
+  }
+  co_await asio::this_coro::throw_if_cancelled(false);
+  if (thrown) std::rethrow_exception(thrown);
+}
+
 asio::steady_timer endless_timer() {
   return asio::steady_timer(loop(), asio::steady_timer::time_point::max());
 }
@@ -162,7 +175,7 @@ void TaskGroup::spawn(Task<> work) {
   auto job = std::make_shared<asio::cancellation_signal>();
   state_->jobs.insert(job);
   asio::co_spawn(
-      event_loop(), std::move(work),
+      event_loop(), with_quiet_end(std::move(work)),
       asio::bind_cancellation_slot(job->slot(), [state = state_, job](const std::exception_ptr& thrown) {
         state->jobs.erase(job);
         if (thrown) state->record(thrown);
