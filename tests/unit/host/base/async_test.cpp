@@ -1,0 +1,58 @@
+#include "host/base/async.hpp"
+
+#include <doctest/doctest.h>
+
+#include "host/base/error.hpp"
+#include "host/base/registration.hpp"
+
+using namespace foregone;
+using namespace std::chrono_literals;
+
+namespace {
+
+Task<> wait_for_ever(int* unwound) {
+  const Registration cleanup([=] { ++*unwound; });
+  co_await sleep_for(24h);
+}
+
+Task<> fail_soon() {
+  co_await yield_now();
+  throw Error("broken");
+}
+
+Task<int> answer() {
+  co_await yield_now();
+  co_return 42;
+}
+
+}  // namespace
+
+TEST_CASE("a deadline cancels work, and waits until it has unwound") {
+  int unwound = 0;
+  CHECK_FALSE(block_on(within(1ms, wait_for_ever(&unwound))));
+  CHECK(unwound == 1);
+}
+
+TEST_CASE("work that beats its deadline gives its value") {
+  CHECK(block_on(within(24h, answer())) == 42);
+}
+
+TEST_CASE("an outer deadline reaches work under an inner one") {
+  int unwound = 0;
+  const auto inner = block_on(within(1ms, within(24h, wait_for_ever(&unwound))));
+  CHECK_FALSE(inner.has_value());
+  CHECK(unwound == 1);
+}
+
+TEST_CASE("the first failure in a group cancels the rest and is rethrown") {
+  int unwound = 0;
+  TaskGroup group;
+  group.spawn(wait_for_ever(&unwound));
+  group.spawn(fail_soon());
+  CHECK_THROWS_WITH(block_on(group.join()), "broken");
+  CHECK(unwound == 1);
+}
+
+TEST_CASE("what offloaded work throws reaches its caller") {
+  CHECK_THROWS_WITH(block_on(offload([] { throw Error("elsewhere"); })), "elsewhere");
+}
