@@ -122,7 +122,7 @@ void ServerConnection::watch_for_hangup() {
 
 std::string ServerConnection::begin_reply(const ServerReply& reply, Framing framing) {
   if (progress_ != Progress::unanswered) throw Error("the route replied twice");
-  keep_alive_ = parser_->done() && parser_->keep_alive() && !site_.stopping;
+  keep_alive_ = parser_->keep_alive() && !site_.stopping;
   auto head = reply_head(reply, framing, keep_alive_);
   progress_ = Progress::sending;
   if (log::enabled(log::Level::debug)) log::debug("{}: {}", describe(request()), reply.status);

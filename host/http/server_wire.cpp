@@ -79,6 +79,7 @@ bool RequestParser::read_head(std::string& input) {
     throw RequestRefused(400, "the only Transfer-Encoding that is understood is chunked");
   }
   read_target(message.target(), request_);
+  head_accepted_ = true;
   return true;
 }
 
@@ -100,7 +101,7 @@ bool RequestParser::done() const {
 }
 
 bool RequestParser::keep_alive() const {
-  return modern() && beast_->keep_alive();
+  return head_accepted_ && done() && modern() && beast_->keep_alive();
 }
 
 bool RequestParser::modern() const {

@@ -29,6 +29,7 @@ class RequestParser {
   ServerRequest& request() { return request_; }
   /// Whether all of the request has been consumed.
   [[nodiscard]] bool done() const;
+  /// Whether another request may follow: the client wants that, and it is certain where this one ended.
   [[nodiscard]] bool keep_alive() const;
   /// False for HTTP/1.0, which knows neither chunks nor `100 Continue`.
   [[nodiscard]] bool modern() const;
@@ -40,6 +41,7 @@ class RequestParser {
   ServerRequest request_;
   std::size_t head_bytes_ = 0;
   std::size_t body_limit_ = 0;
+  bool head_accepted_ = false;
 };
 
 enum class Framing : std::uint8_t { length, chunks, until_close };

@@ -7,6 +7,22 @@ import { t } from "./phrases.js";
 /** @import { Certificate, Status } from "./status.js" */
 
 /** @param {Certificate} certificate */
+const certificateKey = ({ session, bank, candidate_id }) => `${session} ${bank} ${candidate_id}`;
+
+/**
+ * Adds to `now` the certificates that are open in `container`, and have dropped out of the newest.
+ * @param {Element} container
+ * @param {Status} before
+ * @param {Status} now
+ */
+export function keepOpenCertificates(container, before, now) {
+  if (before.scope.session !== now.scope.session) return;
+  const open = new Set([...container.querySelectorAll("details[open]")].map((row) => row.getAttribute("data-key")));
+  for (const certificate of now.certificates) open.delete(certificateKey(certificate));
+  now.certificates.push(...before.certificates.filter((certificate) => open.has(certificateKey(certificate))));
+}
+
+/** @param {Certificate} certificate */
 function certificateProof(certificate) {
   const { exact_arguments, guard, steps_before, steps_after } = certificate;
   /** @type {(phrase: string, value: object) => Node[]} */
@@ -30,7 +46,7 @@ function certificateProof(certificate) {
 /** @param {Certificate} certificate */
 function certificateRow(certificate) {
   const gist = Object.values(certificate.exact_arguments).find((value) => typeof value === "string") ?? "";
-  return h("details", { "data-key": `${certificate.session} ${certificate.bank} ${certificate.candidate_id}` },
+  return h("details", { "data-key": certificateKey(certificate) },
     h("summary", {},
       icon("chevron"),
       h("code.clip", {}, h("b", {}, certificate.exact_native_tool), ` ${gist}`),

@@ -2,7 +2,7 @@
 import { h, patch } from "../shared/dom.js";
 import { callServer, ServerError } from "../shared/page.js";
 import { bankSection } from "./banks.js";
-import { certificateCard } from "./certificates.js";
+import { certificateCard, keepOpenCertificates } from "./certificates.js";
 import { eventCard } from "./events.js";
 import { auditCard, figures, policyCard, provenanceCard, stateHeading } from "./overview.js";
 import { bars, card } from "./parts.js";
@@ -18,6 +18,17 @@ const REPLY_LIMIT_MS = 10_000;
 function troubleText(error) {
   if (!(error instanceof ServerError)) return t("unreachable");
   return error.status === 401 ? t("signedOut") : error.message;
+}
+
+/**
+ * Keeps the text of a number that JavaScript would write otherwise, so that arguments are shown as they were.
+ * @param {string} key
+ * @param {unknown} value
+ * @param {{source?: string}} [context] Older browsers give none.
+ */
+function keepNumberText(key, value, { source } = {}) {
+  const changed = typeof value === "number" && source && source !== String(value);
+  return changed && key !== "guardHitRate" ? /** @type {any} */ (JSON).rawJSON(source) : value;
 }
 
 export class ReuseView {
@@ -51,12 +62,14 @@ export class ReuseView {
     clearTimeout(this.#timer);
     const asked = ++this.#asked;
     const path = `/plugins/harnessmm/status${session && `?${new URLSearchParams({ session })}`}`;
-    const outcome = await callServer(path, { signal: AbortSignal.timeout(REPLY_LIMIT_MS) }).then(
+    const outcome = await callServer(path, { signal: AbortSignal.timeout(REPLY_LIMIT_MS) }, keepNumberText).then(
       (data) => ({ data, trouble: undefined }),
       (trouble) => ({ trouble }),
     );
     if (asked !== this.#asked) return;
+    const before = this.data;
     Object.assign(this, outcome);
+    if (before && this.data) keepOpenCertificates(this.element, before, this.data);
     this.#timer = window.setTimeout(() => this.#poll(), POLL_MS);
     this.draw();
   }

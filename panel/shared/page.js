@@ -50,11 +50,12 @@ export class ServerError extends Error {
  * Calls the page's own server, and gives the JSON of its reply.
  * @param {string} path
  * @param {RequestInit} [options]
+ * @param {Parameters<JSON["parse"]>[1]} [reviver]
  */
-export async function callServer(path, options = {}) {
+export async function callServer(path, options = {}, reviver = undefined) {
   const headers = { "x-foregone-key": stored("key") ?? "", ...options.headers };
   const response = await fetch(path, { ...options, headers });
-  const body = await response.json();
+  const body = JSON.parse(await response.text(), reviver);
   if (!response.ok) throw new ServerError(response.status, body.error.message);
   return body;
 }
