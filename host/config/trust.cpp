@@ -39,6 +39,16 @@ std::optional<std::string> read_trusted(Home& home, const fs::path& file) {
   return std::move(*bytes);
 }
 
+std::vector<Acceptance> acceptances(Home& home, const fs::path& folder) {
+  std::vector<Acceptance> found;
+  if (!home.has_database()) return found;
+  // '0' is the character after '/'.
+  auto rows = trust_table(home).query("SELECT path, sha256 FROM trusted WHERE path>?1||'/' AND path<?1||'0'",
+                                      {folder.string()});
+  while (rows.next()) found.push_back({std::string(rows.text(0)), std::string(rows.text(1))});
+  return found;
+}
+
 void trust(Home& home, const fs::path& file, std::string_view bytes) {
   trust_table(home).run("REPLACE INTO trusted VALUES(?,?)", {file.string(), sha256(bytes)});
 }

@@ -17,6 +17,14 @@ std::vector<fs::path> workspace_files(const Home& home, const fs::path& workspac
 /// The bytes of `file` if they are the accepted ones. They are read once, so they cannot change in between.
 std::optional<std::string> read_trusted(Home& home, const fs::path& file);
 
+struct Acceptance {
+  std::string path;
+  std::string sha256;
+};
+
+/// What has been accepted below `folder`, by path. No file is read: each may have changed or gone since.
+std::vector<Acceptance> acceptances(Home& home, const fs::path& folder);
+
 /// Records that the user accepts `bytes` as the content of `file`, which is absolute.
 void trust(Home& home, const fs::path& file, std::string_view bytes);
 

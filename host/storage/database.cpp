@@ -95,6 +95,10 @@ void Database::migrate(std::string_view owner, std::initializer_list<const char*
   transaction.commit();
 }
 
+bool Database::has_tables_of(std::string_view owner) {
+  return query("SELECT version FROM formats WHERE owner=?", {owner}).next();
+}
+
 sqlite3_stmt* Database::prepare(std::string_view sql, std::initializer_list<SqlValue> values, bool copy) {
   // A statement that is in mid-query, further up the stack, cannot serve twice.
   const auto [first, last] = statements_.equal_range(sql);

@@ -70,6 +70,8 @@ class Database {
   /// Brings `owner`'s tables up to date. Step N is the SQL that leads from version N-1 to version N, so a
   /// released step never changes. Refuses tables of a later version than it knows.
   void migrate(std::string_view owner, std::initializer_list<const char*> steps);
+  /// Whether `owner` has ever migrated. A reader checks this, so that it need not make empty tables.
+  [[nodiscard]] bool has_tables_of(std::string_view owner);
 
   Rows query(std::string_view sql, std::initializer_list<SqlValue> values = {});
   /// Runs a statement to its end, and returns how many rows it changed.
