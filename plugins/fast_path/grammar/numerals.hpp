@@ -1,0 +1,29 @@
+// Slots for numbers as people write them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cursor.hpp"
+#include "number.hpp"
+
+namespace foregone::fast_path {
+
+/// An unsigned number in digits (`1,000.5`, `2e6`, `0xff`, `3 million`, `3万`) or in English or Chinese
+/// words; none if there is no such number here. Digits with a leading zero are a code, not a number.
+Number take_numeral(Cursor& in);
+
+/// `third` is 3. None if there is no such word here.
+Number take_ordinal(Cursor& in);
+
+/// A numeral with its sign, or a fraction of two.
+bool read(Cursor& in, Number& number);
+
+/// Two or more numbers, perhaps in brackets.
+struct List {
+  std::vector<Number> items;
+  [[nodiscard]] std::string str() const;
+};
+bool read(Cursor& in, List& list);
+
+}  // namespace foregone::fast_path

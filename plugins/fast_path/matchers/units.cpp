@@ -1,0 +1,61 @@
+// Unit conversion: "5 miles in km", "how many seconds are in a week", "-40 摄氏度等于多少华氏度".
+#include "../grammar/numerals.hpp"
+#include "../grammar/question.hpp"
+#include "../grammar/unit.hpp"
+
+namespace foregone::fast_path {
+namespace {
+
+/// "2.5", "a", "3/4 of a", "seven halves of a", "half an", "半".
+struct Amount {
+  Number value;
+};
+
+bool read(Cursor& in, Amount& amount) {
+  auto after = in;
+  if (read(after, amount.value)) {
+    in = after;
+  } else if (in.take("(an|a)")) {
+    amount.value = 1;
+  } else {
+    amount.value = Number(1) / 2;
+    return in.take("(half [of] (an|a)|半 [个])");
+  }
+  if (in.peek() == ' ') {
+    if (const auto parts = take_ordinal(in)) {
+      amount.value = amount.value / parts;
+      return in.take("of (an|a)");
+    }
+  }
+  in.take("[of (an|a)|个]");
+  return true;
+}
+
+}  // namespace
+
+Reply match_units(const Question& question) {
+  Amount amount;
+  Unit from;
+  Unit to;
+  if (!question.is({"[convert] {0} {1} (in|to|into|as|= ?|is how many|equals how many) {2}",
+                    "how many {2} ([are there|are|is] in|is|are|make) {0} {1}",
+                    "[把|将] {0} {1} (换算|转换|转化|转|换|化) [成|为|到] [多少] {2}",
+                    "{0} {1} [等于|是|有|合|=] (多少|几) [个] {2}"},
+                   amount, from, to) ||
+      from.dimension != to.dimension || from.name == to.name)
+    return std::nullopt;
+  const auto base = (amount.value + from.zero()) * from.size();
+  const auto value = base / to.size() - to.zero();
+  if (!value || base < 0) return std::nullopt;
+  auto text = fmt::format("{} {} = {} {}", amount.value.str(), from.name, value.shown(), to.name);
+  if (const auto binary = amount.value * from.size_in_1024s() / to.size_in_1024s();
+      from.dimension == Dimension::data && binary != value) {
+    text += question
+                .answer("", " (a kB being 1000 bytes; counted in 1024s it is {})",
+                        "（按 1 kB = 1000 字节；按 1024 计则是 {}）", binary.shown())
+                .text;
+  }
+  return Answer{value.str(), std::move(text)};
+}
+
+}  // namespace foregone::fast_path
