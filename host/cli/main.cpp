@@ -51,7 +51,8 @@ ExitCode run_program(std::vector<std::string> words) {
   constexpr std::size_t kLongestMessage = 2000;
   try {
     const auto plugins = builtin_plugins();
-    auto line = parse_command_line(std::move(words), all_commands(plugins), plugins);
+    const auto commands = commands_for(words.empty() ? "" : words.front(), plugins);
+    auto line = parse_command_line(std::move(words), commands, plugins);
     return line ? block_on(execute(std::move(*line))) : ExitCode::done;
   } catch (const std::exception& error) {
     console::err("foregone: {}", one_line(error.what(), kLongestMessage));

@@ -187,8 +187,7 @@ Row load_row(std::string_view id, const LibraryRow& declared, const Home& home) 
   try {
     const auto* plugin = or_throw(load_plugin(declared.library, home));
     if (plugin->id != id) throw Error("this library holds the plugin {}: give its row that id", plugin->id);
-    if (!plugin->commands.empty() || !plugin->flags.empty())
-      throw Error("{} has commands or flags, which only a built-in plugin can add", id);
+    if (!plugin->flags.empty()) throw Error("{} has flags, which only a built-in plugin can add", id);
     if (!plugin->config_schema.empty() && !is_json_object(plugin->config_schema))
       throw Error("the config schema of {} is not a JSON object", id);
     return default_row(*plugin);

@@ -69,11 +69,13 @@ test("a cancelled turn ends as cancelled, and other sessions go on meanwhile", a
 
 test("a cancellation in the same write as its prompt is not lost", async (t) => {
   const model = await chatModel(t, () => neverEnds);
-  const editor = await openEditor(new World(t), model.flags);
-  const sessionId = await editor.open();
+  const world = new World(t);
+  const running = world.start(["acp", ...model.flags], { input: null });
+  running.child.stdin.write(line({ id: 0, ...initialize }) + line({ id: 1, method: "session/new", params: { cwd: world.workspace, mcpServers: [] } }));
+  const [, sessionId] = await until(() => running.stdout.match(/"sessionId":"(\w+)"/));
   const prompt = line({ id: "mine", method: "session/prompt", params: { sessionId, prompt: [{ type: "text", text: "Go on" }] } });
-  editor.running.child.stdin.write(prompt + line({ method: "session/cancel", params: { sessionId } }));
-  await until(() => editor.running.stdout.includes('"id":"mine","result":{"stopReason":"cancelled"'));
+  running.child.stdin.write(prompt + line({ method: "session/cancel", params: { sessionId } }));
+  await until(() => running.stdout.includes('"id":"mine","result":{"stopReason":"cancelled"'));
 });
 
 test("closing a session, or stdin, ends the turn that is running", async (t) => {

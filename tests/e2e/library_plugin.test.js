@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { openEditor } from "../support/editor.js";
 import { build, cacheValue, succeed } from "../support/install.js";
 import { World } from "../support/world.js";
 
@@ -27,8 +28,16 @@ function buildLibraries(world) {
        arguments["map"].as_object()["late"] = !co_await within(std::chrono::milliseconds(1), sleep_for(std::chrono::hours(1)));
        throw Error("{}", json_text(arguments));
      }
+     static Task<ExitCode> echo(Invocation& invocation) {
+       std::puts(invocation.value("WORD").c_str());
+       co_return ExitCode::done;
+     }
+     static void apply(Context& context) {
+       std::puts("stray output");
+       context.add_tool({.spec = {"probe", "", "{}"}, .run = run});
+     }
      static const Plugin& describe() {
-       static const Plugin plugin{.id = "probe", .apply = [](Context& context) { context.add_tool({.spec = {"probe", "", "{}"}, .run = run}); }};
+       static const Plugin plugin{.id = "probe", .apply = ::apply, .commands = {{.name = "echo", .options = {{"WORD"}}, .run = echo}}};
        return plugin;
      }
      FOREGONE_EXPORT_PLUGIN(describe)`,
@@ -71,9 +80,23 @@ test("a plugin built against the installed headers", async (t) => {
     const world = new World(t);
     install(world, probe, { id: "probe" });
     const flags = world.script([{ calls: [{ tool: "probe", args: { list: [], map: {} } }] }, { text: "Done." }]);
-    const { results, stderr } = await world.turn([...flags, "Probe"]);
-    assert.match(stderr, /probe loaded/);
-    assert.match(results[0].text, /{"list":\[{"from":"the library"}\],"map":{"late":true}}/);
+    const { stderr } = await world.foregone(["run", ...flags, "Probe"]);
+    assert.match(stderr, /{"list":\[{"from":"the library"}\],"map":{"late":true}}/);
+  });
+
+  await t.test("adds a command", async (t) => {
+    const world = new World(t);
+    install(world, probe, { id: "probe" });
+    assert.equal((await world.foregone(["echo", "hello"])).stdout, "hello\n");
+  });
+
+  await t.test("cannot print into an editor's protocol", async (t) => {
+    const world = new World(t);
+    install(world, probe, { id: "probe" });
+    const editor = await openEditor(world, []);
+    await editor.open();
+    const { stdout, stderr } = await editor.hangUp();
+    assert.deepEqual([stdout.includes("stray output"), stderr.includes("stray output")], [false, true]);
   });
 
   await t.test("is refused before any of it runs if its ABI differs, and can then be disabled", async (t) => {

@@ -37,7 +37,6 @@ export async function openEditor(world, flags, { permit, clientCapabilities = {}
     return found;
   };
   const editor = {
-    running,
     agent,
     hello: await agent.request("initialize", { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities }),
     open: async (params) => (await agent.request("session/new", { cwd: world.workspace, mcpServers: [], ...params })).sessionId,
