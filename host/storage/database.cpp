@@ -55,6 +55,8 @@ void Transaction::commit() {
 }
 
 void Database::Close::operator()(sqlite3* handle) const {
+  // The first try disconnects virtual tables, which finalize statements of their own. The rest are ours.
+  if (sqlite3_close(handle) != SQLITE_BUSY) return;
   while (auto* statement = sqlite3_next_stmt(handle, nullptr)) sqlite3_finalize(statement);
   sqlite3_close(handle);
 }
