@@ -1,0 +1,90 @@
+#include "reports.hpp"
+
+#include "host/agent/progress.hpp"
+#include "host/base/text.hpp"
+#include "host/plugin/host.hpp"
+#include "host/services/compactor.hpp"
+#include "host/services/reuse_status.hpp"
+#include "host/services/sandbox.hpp"
+
+namespace foregone::chat {
+namespace {
+
+constexpr std::int64_t kSessionsListed = 15;
+
+/// All of a session's turns, as if they were one.
+TurnResult total_of(const Conversation& conversation) {
+  TurnResult total;
+  const auto count_request = [&](const Usage& usage) {
+    ++total.model_requests;
+    total.usage += usage;
+  };
+  for (const auto& entry : conversation.entries()) {
+    if (const auto* aside = std::get_if<Aside>(&entry)) count_request(aside->usage);
+    const auto* message = std::get_if<AssistantMessage>(&entry);
+    if (message != nullptr && message->from_model()) count_request(message->usage);
+    if (message != nullptr && !message->from_model()) ++total.substitutions;
+  }
+  return total;
+}
+
+std::string reuse_figures(ReuseStatus& reuse, std::string_view session) {
+  const auto panel = or_throw(parse_json_object(reuse.panel_json(session)));
+  const auto& status = object_at(panel, "status");
+  if (!flag_at(status, "enabled")) return "off";
+  const auto count = [&](std::string_view key) {
+    return integer_at(object_at(status, "counters"), key).value_or(0);
+  };
+  return fmt::format("{}, {}, {}", counted(count("banksAuthored"), "bank"),
+                     counted(count("certificates"), "certificate"), counted(count("deferrals"), "deferral"));
+}
+
+}  // namespace
+
+std::string model_advice(Agent& agent) {
+  if (agent.model().empty()) {
+    return "No model is chosen yet. Export a provider's key, such as DEEPSEEK_API_KEY,\n"
+           "ANTHROPIC_API_KEY or OPENAI_API_KEY, and name a model:\n\n"
+           "  /model deepseek/deepseek-flash                  for this chat\n"
+           "  export FOREGONE_MODEL=deepseek/deepseek-flash   for every chat\n\n"
+           "ollama/NAME needs no key. `foregone demo` shows Foregone at work with no model.";
+  }
+  return "";
+}
+
+std::string context_use(Agent& agent) {
+  auto* compactor = agent.host().find<Compactor>();
+  if (compactor == nullptr) return "";
+  const auto use = compactor->use(agent);
+  return fmt::format("{}% of {}k", use.tokens * 100 / use.window, use.window / 1000);
+}
+
+std::string session_list(Agent& agent) {
+  std::string text;
+  for (const auto& session : agent.host().sessions().list(agent.workspace(), kSessionsListed)) {
+    text += fmt::format("{} {}  {} {}  {}\n", session.id == agent.id() ? '*' : ' ', session.id,
+                        session.updated.substr(0, 10), session.updated.substr(11, 5), session.title);
+  }
+  return text.empty() ? "This workspace has no sessions yet."
+                      : text + "/resume ID goes on with one; the start of an id is enough.";
+}
+
+Task<std::string> status_report(Agent& agent) {
+  std::string text;
+  const auto row = [&](std::string_view name, std::string_view value) {
+    if (!value.empty()) text += fmt::format("{}{:11}{}", text.empty() ? "" : "\n", name, value);
+  };
+  row("session", agent.id());
+  row("workspace", agent.workspace().string());
+  row("model", agent.model().empty() ? "none" : agent.model());
+  row("context", context_use(agent));
+  row("so far", turn_summary(total_of(agent.conversation())));
+  if (auto* reuse = agent.host().find<ReuseStatus>()) row("reuse", reuse_figures(*reuse, agent.id()));
+  if (auto* sandbox = agent.host().find<Sandbox>()) {
+    const auto probed = co_await sandbox->probe();
+    row("sandbox", probed ? *probed : probed.error());
+  }
+  co_return text;
+}
+
+}  // namespace foregone::chat

@@ -1,0 +1,160 @@
+#include "view.hpp"
+
+#include <unistd.h>
+#include <array>
+
+#include "host/agent/progress.hpp"
+#include "host/base/text.hpp"
+
+namespace foregone::chat {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::array<std::string_view, 8> kFrames{"⠋", "⠙", "⠸", "⢰", "⣠", "⣄", "⡆", "⠇"};
+constexpr auto kFrameTime = 120ms;
+/// A stream that is silent for so long in mid-line is most likely writing a call.
+constexpr auto kLongSilence = 3s;
+constexpr std::size_t kDiffLines = 40;
+constexpr std::size_t kOutputLines = 4;
+constexpr std::size_t kReplayedEntries = 30;
+constexpr std::size_t kReplayedBytes = 4000;
+constexpr std::string_view kThinking = "thinking";
+
+void draw_detail(Style style, std::string_view line) {
+  constexpr std::size_t kLineBytes = 300;
+  const auto kept = utf8_prefix(line, kLineBytes);
+  draw_line(style, fmt::format("    {}{}", kept, kept.size() < line.size() ? "…" : ""));
+}
+
+void draw_diff(std::string_view diff) {
+  auto lines = lines_of(diff);
+  // The call's own line has named the file.
+  if (lines.size() > 2 && lines[0].starts_with("--- ") && lines[1].starts_with("+++ "))
+    lines.erase(lines.begin(), lines.begin() + 2);
+  for (const auto line : std::span(lines).first(std::min(lines.size(), kDiffLines)))
+    draw_detail(line.starts_with('+') ? Style::green : line.starts_with('-') ? Style::red : Style::dim, line);
+  if (lines.size() > kDiffLines)
+    draw_detail(Style::dim, "… " + counted(lines.size() - kDiffLines, "more line"));
+}
+
+void draw_output(std::string_view output) {
+  const auto lines = lines_of(output);
+  const auto hidden = lines.size() - std::min(lines.size(), kOutputLines);
+  if (hidden > 0) draw_detail(Style::dim, "… " + counted(hidden, "earlier line"));
+  for (const auto line : std::span(lines).subspan(hidden)) draw_detail(Style::dim, line);
+}
+
+}  // namespace
+
+View::View(const ToolRegistry& tools) : tools_(tools), progress_(progress_lines(STDOUT_FILENO)) {}
+
+void View::show(const Event& event) {
+  if (const auto* delta = std::get_if<TextDelta>(&event)) return show_text(delta->text);
+  if (const auto* delta = std::get_if<ReasoningDelta>(&event)) {
+    reasoning_bytes_ += delta->text.size();
+    return;
+  }
+  put(prose_.finish());
+  end_line();
+  const auto* logged = std::get_if<Logged>(&event);
+  const auto* entry = logged != nullptr ? logged->entry : nullptr;
+  if (const auto* message = std::get_if<AssistantMessage>(entry)) return show_message(*message, event);
+  if (const auto* result = std::get_if<ToolResult>(entry)) return show_result(*result, event);
+  if (const auto* started = std::get_if<CallStarted>(&event)) {
+    const auto tool = tools_.find(started->call->name);
+    running_shell_ = tool && tool->is_shell;
+    wake("running");
+  }
+  if (std::holds_alternative<Retrying>(event)) streamed_ = false;
+  progress_(event);
+}
+
+void View::show_text(std::string_view piece) {
+  if (!streamed_ && trim(piece).empty()) return;
+  streamed_ = true;
+  put(prose_.feed(piece));
+}
+
+void View::show_message(const AssistantMessage& message, const Event& event) {
+  if (!message.from_model()) progress_(event);
+  if (!streamed_ && (message.from_model() || message.calls.empty())) {
+    show_text(message.text);
+    put(prose_.finish());
+    end_line();
+  }
+  streamed_ = false;
+}
+
+void View::show_result(const ToolResult& result, const Event& event) {
+  draw_diff(result.diff);
+  if (running_shell_) draw_output(result.receipt.out + result.receipt.err);
+  progress_(event);
+  wake(kThinking);
+}
+
+void View::replay(const Conversation& conversation) {
+  const auto& entries = conversation.entries();
+  const auto first = entries.size() - std::min(entries.size(), kReplayedEntries);
+  if (first > 0) draw_line(Style::dim, "… `foregone sessions show` has the earlier part");
+  for (auto at = first; at < entries.size(); ++at) {
+    if (const auto* user = std::get_if<UserMessage>(&entries[at]))
+      draw(fmt::format("\n{} {}\n", styled(Style::cyan, ">"),
+                       styled(Style::plain, excerpt(user->text, kReplayedBytes))));
+    const auto* message = std::get_if<AssistantMessage>(&entries[at]);
+    if (message == nullptr) continue;
+    show(Logged{&entries[at], at});
+    for (const auto& call : message->calls)
+      progress_(CallStarted{message, &call, describe_call(call, tools_.find(call.name).get())});
+  }
+}
+
+Task<> View::animate() {
+  for (std::size_t frame = 0; can_redraw(); ++frame) {
+    co_await sleep_for(kFrameTime);
+    const auto now = Clock::now();
+    if (activity_.empty() || now - last_text_ < (in_line_ ? kLongSilence : 3 * kFrameTime)) continue;
+    if (in_line_) end_line();
+    const auto reasoning =
+        reasoning_bytes_ > 0 ? fmt::format(", {} bytes of reasoning", reasoning_bytes_) : "";
+    const auto words = fmt::format(" {} {} s{} (Ctrl-C stops)", activity_, (now - since_) / 1s, reasoning);
+    // A line that wraps could not be erased.
+    draw(fmt::format("\r{}{}\x1b[K", styled(Style::cyan, kFrames[frame % kFrames.size()]),
+                     styled(Style::dim, words.substr(0, columns() - 2))));
+    status_shown_ = true;
+  }
+}
+
+void View::wake(std::string_view activity) {
+  activity_ = activity;
+  since_ = Clock::now();
+  reasoning_bytes_ = 0;
+}
+
+void View::rest() {
+  put(prose_.finish());
+  end_line();
+  activity_.clear();
+  streamed_ = false;
+}
+
+void View::put(const std::vector<Span>& spans) {
+  if (spans.empty()) return;
+  erase_status();
+  std::string bytes;
+  for (const auto& span : spans) bytes += styled(span.style, span.text);
+  draw(bytes);
+  in_line_ = !spans.back().text.ends_with('\n');
+  last_text_ = Clock::now();
+}
+
+void View::erase_status() {
+  if (std::exchange(status_shown_, false)) draw("\r\x1b[K");
+}
+
+void View::end_line() {
+  erase_status();
+  if (std::exchange(in_line_, false)) draw("\n");
+}
+
+}  // namespace foregone::chat
