@@ -9,7 +9,9 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "host/base/draft_file.hpp"
 #include "host/base/hash.hpp"
+#include "host/base/registration.hpp"
 
 namespace foregone {
 namespace {
@@ -58,17 +60,26 @@ Result<std::string> read_file(const fs::path& path, std::size_t limit) {
   return bytes;
 }
 
-Result<void> replace_file_at(int folder, const std::string& name, std::string_view bytes, mode_t mode) {
+Result<void> replace_file_with(int folder, const std::string& name, mode_t mode,
+                               const std::function<Result<void>(int)>& fill) {
   const auto draft = ".foregone-" + random_id(10);
   const Fd file(::openat(folder, draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   if (!file) return std::unexpected(errno_text());
-  auto written = write_all(file.get(), bytes);
+  bool replaced = false;
+  const Registration discard([&] {
+    if (!replaced) ::unlinkat(folder, draft.c_str(), 0);
+  });
+  auto written = fill(file.get());
   if (written && (::fchmod(file.get(), mode) != 0 || ::fdatasync(file.get()) != 0 ||
                   ::renameat(folder, draft.c_str(), folder, name.c_str()) != 0)) {
     written = std::unexpected(errno_text());
   }
-  if (!written) ::unlinkat(folder, draft.c_str(), 0);
+  replaced = written.has_value();
   return written;
+}
+
+Result<void> replace_file_at(int folder, const std::string& name, std::string_view bytes, mode_t mode) {
+  return replace_file_with(folder, name, mode, [&](int draft) { return write_all(draft, bytes); });
 }
 
 Result<void> replace_file(const fs::path& path, std::string_view bytes, mode_t mode) {

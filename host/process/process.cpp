@@ -11,6 +11,7 @@
 #include <boost/asio/use_awaitable.hpp>
 #include <csignal>
 
+#include "host/base/name_pattern.hpp"
 #include "host/base/registration.hpp"
 
 namespace foregone {
@@ -167,10 +168,7 @@ std::vector<std::string> inherited_environment(const std::vector<std::string>& n
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
     const auto name = variable.substr(0, variable.find('='));
-    const auto lists_it = [&](std::string_view pattern) {
-      return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1))
-                                    : name == pattern;
-    };
+    const auto lists_it = [&](std::string_view pattern) { return matches_name(pattern, name); };
     if (std::ranges::any_of(names, lists_it)) kept.emplace_back(variable);
   }
   return kept;

@@ -16,6 +16,8 @@ namespace foregone {
 
 class Agent;
 
+enum class SandboxMode : std::uint8_t { read_only, workspace_write, full_access };
+
 struct SandboxCommand {
   /// Run with no shell. The program is looked for on the sandbox's PATH.
   std::vector<std::string> argv;
@@ -41,7 +43,11 @@ class SandboxJob {
   virtual Task<ToolResult> stop() = 0;
 };
 
-enum class FileAccess : std::uint8_t { read, write };
+enum class FileAccess : std::uint8_t {
+  read,
+  change,  ///< Of a file that exists.
+  write,   ///< Missing folders are made.
+};
 
 /// Where a path leads once every link is resolved. `name` is no link; open it with `O_NOFOLLOW`.
 struct FilePlace {
@@ -55,13 +61,16 @@ class Sandbox {
   static constexpr std::string_view service_name = "sandbox";
   virtual ~Sandbox() = default;
 
+  /// As configured; an agent's options may narrow it.
+  [[nodiscard]] virtual SandboxMode mode() const = 0;
+  [[nodiscard]] virtual bool has_network() const = 0;
+
   /// Runs a command in the agent's workspace, with stdin empty. A time-out or a cancellation kills all that
   /// it started. The result's `text` is what the model is shown of a shell command.
   virtual Task<ToolResult> run(Agent& agent, SandboxCommand command) = 0;
   virtual Task<std::unique_ptr<SandboxJob>> start(Agent& agent, SandboxCommand command) = 0;
 
-  /// Finds the file that a command of this agent would reach by `path`, if it could read or write it. For a
-  /// write, missing folders are made.
+  /// Finds the file that a command of this agent would reach by `path`, if it has that access.
   virtual FilePlace locate(Agent& agent, const fs::path& path, FileAccess access) = 0;
 
   /// Tries a command in the host's workspace. Says what confines commands, or why none can run and what to

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "job.hpp"
+#include "layout.hpp"
+#include "sweep.hpp"
+
+namespace foregone::sandbox {
+
+/// One agent's sandbox: its policy, its private folder and its spawners, each made at first use.
+class Enclosure : public std::enable_shared_from_this<Enclosure> {
+ public:
+  explicit Enclosure(Terms terms) : terms_(std::move(terms)) {}
+  /// Kills every command.
+  ~Enclosure();
+
+  Task<std::unique_ptr<Job>> start(SandboxCommand command);
+  /// Starts the usual spawner ahead of need.
+  void warm_up();
+  /// The policy as of now.
+  const Policy& policy();
+
+ private:
+  enum class Kind : std::uint8_t { usual, read_only, unconfined };
+
+  [[nodiscard]] Kind kind_for(const SandboxCommand& command) const;
+  Result<std::shared_ptr<Spawner>> spawner(Kind kind);
+  Task<Result<JobChannels>> submit(Kind kind, const SpawnRequest& request);
+  void redraw();
+  void sweep();
+  std::string after_command(Kind kind);
+  fs::path name_output_file();
+
+  Terms terms_;
+  ScratchFolder scratch_{"foregone-sandbox"};
+  std::optional<Policy> policy_;
+  std::string mount_identity_;
+  std::optional<Sweep> sweep_;
+  std::string unreported_;  ///< What sweeps have done that the model has not been told.
+  std::map<Kind, std::shared_ptr<Spawner>> spawners_;
+  int output_files_ = 0;
+};
+
+}  // namespace foregone::sandbox

@@ -1,0 +1,68 @@
+#include "environment.hpp"
+
+#include <map>
+
+#include "host/process/process.hpp"
+
+namespace foregone::sandbox {
+
+std::vector<std::string> command_environment(const Terms& terms, const SandboxCommand& command) {
+  const bool confined = !command.unconfined && terms.mode != SandboxMode::full_access;
+  std::vector<std::string> names{"PATH",
+                                 "HOME",
+                                 "USER",
+                                 "LOGNAME",
+                                 "SHELL",
+                                 "LANG",
+                                 "LANGUAGE",
+                                 "LC_*",
+                                 "TZ",
+                                 "CI",
+                                 "CC",
+                                 "CXX",
+                                 "CFLAGS",
+                                 "CXXFLAGS",
+                                 "LDFLAGS",
+                                 "LD_LIBRARY_PATH",
+                                 "PKG_CONFIG_PATH",
+                                 "CARGO_HOME",
+                                 "RUSTUP_HOME",
+                                 "RUSTUP_TOOLCHAIN",
+                                 "GOPATH",
+                                 "GOROOT",
+                                 "JAVA_HOME",
+                                 "NVM_DIR",
+                                 "NODE_PATH",
+                                 "PYENV_ROOT",
+                                 "PYENV_VERSION",
+                                 "PYTHONPATH",
+                                 "VIRTUAL_ENV",
+                                 "CONDA_PREFIX",
+                                 "GIT_AUTHOR_*",
+                                 "GIT_COMMITTER_*"};
+  if (terms.network || !confined) {
+    names.insert(names.end(), {"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy",
+                               "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"});
+  }
+  if (!confined) names.insert(names.end(), {"SSH_AUTH_SOCK", "TMPDIR", "XDG_*"});
+  if (!command.clean_environment) names.insert(names.end(), terms.variables.begin(), terms.variables.end());
+
+  std::map<std::string, std::string> by_name;
+  const auto put = [&](const std::vector<std::string>& variables) {
+    for (const auto& variable : variables) by_name[variable.substr(0, variable.find('='))] = variable;
+  };
+  put({"PATH=/usr/local/bin:/usr/bin:/bin", "TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat",
+       "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0"});
+  if (confined) {
+    put({"TMPDIR=/tmp", "XDG_CACHE_HOME=/tmp/.cache", "npm_config_cache=/tmp/.cache/npm",
+         "CCACHE_DIR=/tmp/.cache/ccache"});
+  }
+  put(inherited_environment(names));
+  put(command.environment);
+
+  std::vector<std::string> variables;
+  for (auto& [name, variable] : by_name) variables.push_back(std::move(variable));
+  return variables;
+}
+
+}  // namespace foregone::sandbox

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "host/services/sandbox.hpp"
+#include "pipe_status.hpp"
+#include "spawner.hpp"
+
+namespace foregone::sandbox {
+
+/// A command that a spawner has accepted.
+class Job final : public SandboxJob {
+ public:
+  struct Parts {
+    std::string program;
+    JobChannels channels;
+    PipeStatus pipe_status;
+    std::function<fs::path()> name_output_file;
+    /// Called for each result; what it returns is added to the text.
+    std::function<std::string()> remark;
+  };
+
+  explicit Job(Parts parts);
+  ~Job() override;
+
+  Task<ToolResult> report(Duration patience) override;
+  Task<ToolResult> stop() override;
+  /// Waits for the end, and kills the command if that takes longer than `limit`.
+  Task<ToolResult> finish(Duration limit);
+
+ private:
+  struct State;
+  Task<> kill();
+  ToolResult result(std::optional<Duration> exceeded = std::nullopt);
+
+  std::shared_ptr<State> state_;
+  std::function<std::string()> remark_;
+  TaskGroup readers_;
+};
+
+}  // namespace foregone::sandbox

@@ -1,0 +1,186 @@
+#include "layout.hpp"
+
+#include <pwd.h>
+#include <unistd.h>
+#include <array>
+#include <set>
+
+#include "git_layout.hpp"
+#include "host/base/text.hpp"
+
+namespace foregone::sandbox {
+namespace {
+
+/// Below a home. None holds credentials: ~/.cargo and ~/.m2, which do, are named by their parts.
+constexpr std::array kToolchains{".rustup",
+                                 ".cargo/bin",
+                                 ".cargo/registry",
+                                 ".cargo/git",
+                                 ".nvm",
+                                 ".volta",
+                                 ".bun/bin",
+                                 ".deno/bin",
+                                 ".pyenv",
+                                 ".rbenv",
+                                 ".asdf",
+                                 ".sdkman/candidates",
+                                 ".ghcup",
+                                 ".opam",
+                                 ".m2/repository",
+                                 "go/pkg/mod",
+                                 ".local/lib",
+                                 ".local/pipx",
+                                 ".local/share/pipx",
+                                 ".local/share/uv/python",
+                                 ".local/share/uv/tools",
+                                 ".local/share/mise/installs",
+                                 ".local/share/fnm",
+                                 ".cache/ms-playwright"};
+
+/// What the programs in a `bin` folder load from beside it.
+constexpr std::array kBesideBin{"lib", "lib64", "libexec", "include", "pyvenv.cfg"};
+
+/// What a login, a shell or git would run from a home, if it came to be there.
+constexpr std::array kStartupFiles{".profile", ".bash_profile", ".bash_login", ".bashrc", ".bash_aliases",
+                                   ".zshenv",  ".zprofile",     ".zshrc",      ".ssh",    ".gitconfig",
+                                   ".config",  ".local",        ".foregone"};
+
+std::set<fs::path> user_homes() {
+  std::set<fs::path> homes{real_path(environment("HOME"))};
+  if (const auto* account = ::getpwuid(::getuid()); account != nullptr) {
+    // Service accounts have homes such as /usr/sbin, which are not theirs.
+    if (::access(account->pw_dir, W_OK) == 0) homes.insert(real_path(account->pw_dir));
+  }
+  homes.erase("");
+  homes.erase("/");
+  return homes;
+}
+
+/// Gives access to what `path` leads to, and by that name too. A link that a command could have planted, in
+/// this session or an earlier one, opens nothing.
+void grant(Policy& policy, const fs::path& path, Access access) {
+  const auto real = real_path(path);
+  if (real.empty() || (real != path && policy.could_be_planted(path))) return;
+  for (const auto& name : {real, path}) {
+    const bool widens = policy.is_out_of_sight(name) || (access == Access::write && name == real);
+    if (widens) policy.set(name, access, real);
+  }
+}
+
+void hide_sockets_and_homes(Policy& policy, const std::set<fs::path>& homes, const fs::path& scratch) {
+  auto folders = homes;
+  for (const std::string_view folder : {std::string_view("/run"),
+                                        {"/var/run"},
+                                        {"/var/tmp"},
+                                        environment("XDG_RUNTIME_DIR"),
+                                        environment("TMPDIR")}) {
+    folders.insert(real_path(folder));
+  }
+  for (const auto& folder : folders) {
+    if (folder.has_relative_path()) policy.set(folder, Access::hidden);
+  }
+  fs::create_directory(scratch / "tmp");
+  policy.set(real_path("/tmp"), Access::temporary, scratch / "tmp");
+}
+
+/// A read-only mount does not stop a connection, so each socket that is still in sight is covered.
+void hide_live_sockets(Policy& policy) {
+  constexpr std::size_t kMostBytes = std::size_t{16} << 20U;
+  const auto table = read_file("/proc/net/unix", kMostBytes).value_or("");
+  std::set<std::string_view> names;
+  for (const auto line : lines_of(table)) {
+    if (const auto at = line.find(" /"); at != std::string_view::npos) names.insert(line.substr(at + 1));
+  }
+  for (const auto name : names) {
+    const auto socket = real_path(name);
+    std::error_code gone;
+    if (fs::is_socket(socket, gone) && policy.access(socket) == Access::read)
+      policy.set(socket, Access::hidden);
+  }
+}
+
+/// A workspace that is a home leaves out the home's dot files: keys, and what runs at the next login.
+void hide_dot_files(Policy& policy, const fs::path& home) {
+  for (const auto& entry : entries_of(home)) {
+    if (!entry.filename().native().starts_with('.')) continue;
+    if (fs::is_symlink(entry)) {
+      policy.protect(entry);
+    } else {
+      policy.set(entry, Access::hidden);
+    }
+  }
+  for (const auto* name : kStartupFiles) policy.protect(home / name);
+}
+
+void show_toolchains(Policy& policy, const std::set<fs::path>& homes) {
+  const auto show = [&](const fs::path& folder) {
+    // A PATH that names a home, or /tmp, does not lay all of it open.
+    if (!policy.rules().contains(real_path(folder))) grant(policy, folder, Access::read);
+  };
+  for (const auto& home : homes) {
+    for (const auto* name : kToolchains) show(home / name);
+  }
+  for (const auto entry : split(environment("PATH"), ':')) {
+    if (!entry.starts_with('/')) continue;
+    const auto folder = expand_path(entry, "/");
+    const auto prefix = folder.parent_path();
+    show(folder);
+    if (folder.filename() != "bin" || homes.contains(prefix) || !policy.is_out_of_sight(prefix)) continue;
+    for (const auto* name : kBesideBin) show(prefix / name);
+  }
+}
+
+/// The narrowing that an agent's options ask for. Neither home nor a hidden folder hides the workspace.
+void apply_agent_options(Policy& policy, const Terms& terms, Access in_workspace) {
+  for (const auto& path : terms.agent_readable) grant(policy, path, Access::read);
+  for (const auto& path : terms.agent_hidden) {
+    if (const auto real = real_path(path); real.has_relative_path()) policy.hide_all(real);
+  }
+  policy.set(terms.workspace, in_workspace);
+}
+
+}  // namespace
+
+Policy draw_policy(const Terms& terms, const fs::path& scratch) {
+  const auto in_workspace = terms.read_only ? Access::read : Access::write;
+  if (terms.mode == SandboxMode::full_access) {
+    Policy policy(Access::write);
+    if (terms.read_only || !terms.agent_hidden.empty()) apply_agent_options(policy, terms, in_workspace);
+    return policy;
+  }
+  if (terms.workspace == terms.home) {
+    throw Error("the workspace is foregone's own home, which tools must not see: name another with -C");
+  }
+
+  Policy policy(Access::read);
+  const auto homes = user_homes();
+  hide_sockets_and_homes(policy, homes, scratch);
+  policy.set(terms.workspace, in_workspace);
+  if (homes.contains(terms.workspace)) hide_dot_files(policy, terms.workspace);
+  for (const auto& path : terms.writable) grant(policy, path, in_workspace);
+  for (const auto& path : terms.readable) grant(policy, path, Access::read);
+  show_toolchains(policy, homes);
+  show_git_identity(policy, scratch);
+  if (terms.network) grant(policy, "/etc/resolv.conf", Access::read);
+
+  policy.hide_all(terms.home);
+  apply_agent_options(policy, terms, in_workspace);
+  admit_repository(policy, terms.workspace);
+  for (const auto& path : terms.writable) admit_repository(policy, real_path(path));
+
+  policy.set(scratch, Access::read);
+  policy.set("/proc", Access::kernel);
+  policy.set("/dev", Access::kernel);
+  hide_live_sockets(policy);
+  policy.seal();
+  return policy;
+}
+
+fs::path expand_path(std::string_view path, const fs::path& base) {
+  const bool from_home = path == "~" || path.starts_with("~/");
+  const auto whole =
+      from_home ? fs::path(std::string(environment("HOME")).append(path.substr(1))) : base / path;
+  return (whole / "").lexically_normal().parent_path();
+}
+
+}  // namespace foregone::sandbox
