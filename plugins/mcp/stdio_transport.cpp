@@ -4,6 +4,7 @@
 #include "host/base/log.hpp"
 #include "host/base/registration.hpp"
 #include "host/base/text.hpp"
+#include "host/process/line_reader.hpp"
 #include "host/process/process.hpp"
 #include "transport.hpp"
 
@@ -120,19 +121,11 @@ class StdioTransport final : public Transport, public std::enable_shared_from_th
   }
 
   Task<> read_messages(Self /*alive*/) {
-    std::string line;
-    while (line.size() <= kMaxMessageBytes) {
-      const auto bytes = co_await read_some(out_.ours.get());
-      if (bytes.empty()) break;
-      std::string_view rest = bytes;
-      for (auto end = rest.find('\n'); end != std::string_view::npos && !closed_; end = rest.find('\n')) {
-        line += rest.substr(0, end);
-        inbox_.receive(std::exchange(line, {}));
-        rest.remove_prefix(end + 1);
-      }
-      line += rest;
+    LineReader lines(out_.ours.get(), kMaxMessageBytes);
+    while (const auto line = co_await lines.next()) {
+      if (line->size() > kMaxMessageBytes) co_return lose("it sent a message of over 32 MB");
+      if (!closed_) inbox_.receive(*line);
     }
-    if (line.size() > kMaxMessageBytes) co_return lose("it sent a message of over 32 MB");
     co_await within(1s, until_ended());
     lose(cause_of_end());
   }
