@@ -15,12 +15,12 @@ namespace {
 constexpr std::size_t kMaxLibraryBytes = std::size_t{256} << 20U;
 constexpr std::size_t kLongestAbi = 200;
 
-/// Any folder may be some session's workspace, so only this one is known to be out of every agent's reach.
+/// Any other folder, even one below this, may be some session's workspace.
 bool is_installed(const fs::path& file, const Home& home) {
   std::error_code absent;
   const auto real_home = fs::canonical(home.folder(), absent);
-  return !absent && is_within(file, home.folder().lexically_normal() / "plugins") &&
-         is_within(fs::canonical(file, absent), real_home / "plugins");
+  return !absent && file.parent_path() == home.folder().lexically_normal() / "plugins" &&
+         fs::canonical(file, absent) == real_home / "plugins" / file.filename();
 }
 
 Result<void> check_accepted(const Library& library, std::string_view bytes, const Home& home) {

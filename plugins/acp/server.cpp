@@ -1,5 +1,6 @@
 #include "server.hpp"
 
+#include <re2/re2.h>
 #include <charconv>
 
 #include "content.hpp"
@@ -31,11 +32,10 @@ const json::object& as_object(const json::value& value, std::string_view list) {
 
 /// The editor's words are final, while the row `mcp` would expand a `${NAME}` in them.
 json::value literal(std::string_view word) {
-  std::string escaped(word);
-  for (auto at = word.rfind('}'); at != std::string_view::npos && at-- > 0;) {
-    if (word.substr(at, 2) == "${") escaped.insert(at, "$");
-  }
-  return json::string(escaped);
+  const auto rest = word.substr(word.rfind('}') + 1);
+  std::string escaped(word.substr(0, word.size() - rest.size()));
+  RE2::GlobalReplace(&escaped, R"(\$\{)", "$${");
+  return json::string(escaped.append(rest));
 }
 
 /// A list of `{name, value}` as a map.
