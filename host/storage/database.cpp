@@ -55,10 +55,11 @@ void Transaction::commit() {
 }
 
 void Database::Close::operator()(sqlite3* handle) const {
-  // The first try disconnects virtual tables, which finalize statements of their own. The rest are ours.
-  if (sqlite3_close(handle) != SQLITE_BUSY) return;
-  while (auto* statement = sqlite3_next_stmt(handle, nullptr)) sqlite3_finalize(statement);
   sqlite3_close(handle);
+}
+
+void Database::Close::operator()(sqlite3_stmt* statement) const {
+  sqlite3_finalize(statement);
 }
 
 Database::Database(std::filesystem::path file) : file_(std::move(file)) {
@@ -104,7 +105,8 @@ bool Database::has_tables_of(std::string_view owner) {
 sqlite3_stmt* Database::prepare(std::string_view sql, std::initializer_list<SqlValue> values, bool copy) {
   // A statement that is in mid-query, further up the stack, cannot serve twice.
   const auto [first, last] = statements_.equal_range(sql);
-  auto idle = std::find_if(first, last, [](const auto& kept) { return sqlite3_stmt_busy(kept.second) == 0; });
+  auto idle =
+      std::find_if(first, last, [](const auto& kept) { return sqlite3_stmt_busy(kept.second.get()) == 0; });
   if (idle == last) {
     sqlite3_stmt* made = nullptr;
     if (sqlite3_prepare_v2(handle_.get(), sql.data(), static_cast<int>(sql.size()), &made, nullptr) !=
@@ -112,7 +114,7 @@ sqlite3_stmt* Database::prepare(std::string_view sql, std::initializer_list<SqlV
       fail();
     idle = statements_.emplace(sql, made);
   }
-  auto* statement = idle->second;
+  auto* statement = idle->second.get();
   int index = 0;
   for (const auto& bound : values) {
     ++index;

@@ -91,6 +91,7 @@ class Database {
   friend Transaction;
   struct Close {
     void operator()(sqlite3* handle) const;
+    void operator()(sqlite3_stmt* statement) const;
   };
   sqlite3_stmt* prepare(std::string_view sql, std::initializer_list<SqlValue> values, bool copy);
   void execute(const char* script);
@@ -98,7 +99,7 @@ class Database {
 
   std::filesystem::path file_;
   std::unique_ptr<sqlite3, Close> handle_;
-  std::multimap<std::string, sqlite3_stmt*, std::less<>> statements_;
+  std::multimap<std::string, std::unique_ptr<sqlite3_stmt, Close>, std::less<>> statements_;
   Durability durability_ = Durability::written;
 };
 
