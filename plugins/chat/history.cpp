@@ -10,10 +10,15 @@ Database& database(Home& home) {
   return home.database();
 }
 
+bool has_history(Home& home) {
+  return home.has_database() && home.database().has_tables_of("chat");
+}
+
 }  // namespace
 
 std::vector<std::string> load_history(Home& home) {
   std::vector<std::string> texts;
+  if (!has_history(home)) return texts;
   auto rows = database(home).query("SELECT text FROM chat_history ORDER BY id");
   while (rows.next()) texts.emplace_back(rows.text(0));
   return texts;
@@ -28,7 +33,7 @@ void save_history(Home& home, std::string_view session, std::string_view text) {
 }
 
 void erase_history(Home& home, std::string_view session) {
-  database(home).run("DELETE FROM chat_history WHERE session=?", {session});
+  if (has_history(home)) database(home).run("DELETE FROM chat_history WHERE session=?", {session});
 }
 
 }  // namespace foregone::chat

@@ -42,14 +42,22 @@ std::string reuse_figures(ReuseStatus& reuse, std::string_view session) {
 }  // namespace
 
 std::string model_advice(Agent& agent) {
-  if (agent.model().empty()) {
-    return "No model is chosen yet. Export a provider's key, such as DEEPSEEK_API_KEY,\n"
-           "ANTHROPIC_API_KEY or OPENAI_API_KEY, and name a model:\n\n"
-           "  /model deepseek/deepseek-flash                  for this chat\n"
-           "  export FOREGONE_MODEL=deepseek/deepseek-flash   for every chat\n\n"
-           "ollama/NAME needs no key. `foregone demo` shows Foregone at work with no model.";
+  const auto& models = agent.host().models();
+  if (!agent.model().empty()) {
+    const auto* endpoint = models.endpoint(agent.model());
+    const auto usable = endpoint != nullptr ? endpoint->check_key() : Result<void>();
+    return usable ? "" : usable.error();
   }
-  return "";
+  std::string text = "No model is chosen yet. Each provider takes its key from a variable:\n\n";
+  for (const auto& endpoint : models.endpoints()) {
+    const auto state = !endpoint.key().empty() ? endpoint.key_variable + " is set"
+                       : endpoint.check_key()  ? "needs no key"
+                                               : endpoint.key_variable;
+    text += fmt::format("  {:18} {}\n", endpoint.name + "/NAME", state);
+  }
+  return text +
+         "\nChoose one with /model deepseek/deepseek-flash, say; or for good with\n"
+         "FOREGONE_MODEL. `foregone demo` shows Foregone at work with no model.";
 }
 
 std::string context_use(Agent& agent) {

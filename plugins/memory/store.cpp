@@ -21,8 +21,12 @@ Database& Store::database() {
   return home_.database();
 }
 
+bool Store::is_blank() {
+  return !home_.has_database() || !home_.database().has_tables_of("memory");
+}
+
 std::vector<Fact> Store::select(std::string_view clauses, std::initializer_list<SqlValue> values) {
-  if (!home_.has_database()) return {};
+  if (is_blank()) return {};
   auto rows =
       database().query(fmt::format("SELECT id, workspace, text, created FROM facts {}", clauses), values);
   std::vector<Fact> facts;
@@ -63,7 +67,7 @@ std::vector<Fact> Store::list(const fs::path& workspace) {
 }
 
 bool Store::forget(std::int64_t id) {
-  if (!home_.has_database()) return false;
+  if (is_blank()) return false;
   auto transaction = database().write(Durability::synced);
   if (database().run("DELETE FROM facts WHERE id=?", {id}) == 0) return false;
   database().run("DELETE FROM fact_index WHERE rowid=?", {id});

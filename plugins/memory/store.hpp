@@ -21,6 +21,7 @@ class Store final : public Memory {
 
  private:
   Database& database();
+  bool is_blank();
   std::vector<Fact> newest(const fs::path& workspace, int limit);
   std::vector<Fact> select(std::string_view clauses, std::initializer_list<SqlValue> values);
 
