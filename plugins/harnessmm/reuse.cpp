@@ -1,0 +1,89 @@
+#include "reuse.hpp"
+
+#include "engine/wording.hpp"
+#include "host/base/hash.hpp"
+#include "host/base/log.hpp"
+
+namespace foregone::harnessmm {
+namespace {
+
+/// The one length that every provider accepts.
+constexpr std::size_t kCallIdLength = 9;
+
+Catalogue tools_of(const Dialogue& dialogue) {
+  return {[&dialogue](std::string_view name) { return dialogue.tool(name); }, dialogue.shell_tool()};
+}
+
+/// For a write that is made up for later: the next one derives the same events, and appends the same lines.
+void if_possible(const std::function<void()>& write) {
+  try {
+    write();
+  } catch (const Error& error) {
+    log::info("the record of reuse is behind: {}", error.what());
+  }
+}
+
+}  // namespace
+
+void Reuse::teach(PrefixDraft& draft) const {
+  if (!policy_.teaches) return;
+  bool has_work = false;
+  for (auto& tool : draft.tools) {
+    if (tool.name.starts_with("harnessmm_")) continue;
+    has_work = true;
+    if (policy_.taught == Form::then) tool.parameters = with_then(tool.parameters);
+  }
+  if (has_work) draft.sections.push_back(instruction(policy_.taught, draft.dialogue.shell_tool() != nullptr));
+}
+
+std::optional<AssistantMessage> Reuse::answer(ModelRequest& request) {
+  auto& dialogue = request.dialogue;
+  const auto tools = tools_of(dialogue);
+  auto standing =
+      request.is_aside() ? std::nullopt : decide(dialogue.conversation().entries(), tools, policy_.limits);
+  // What a crash left unrecorded belongs to the step before this one.
+  if (standing) record(dialogue, *standing, tools);
+  if_possible([&] { ledger_.count_request(dialogue.id(), !request.is_aside()); });
+  if (!standing) return std::nullopt;
+
+  if (auto& decision = standing->decision; decision.kind == Decision::Kind::substitute) {
+    try {
+      return substitute(dialogue, *standing, tools);
+    } catch (const Error& error) {
+      const auto notice = fmt::format("the model is asked, since reuse cannot be recorded: {}", error.what());
+      dialogue.emit(Notice{notice});
+      decision.kind = Decision::Kind::defer;
+      decision.obstacle = {reason::kAuditUnwritable, "the audit log cannot be written"};
+      record(dialogue, *standing, tools);
+    }
+  }
+  if (auto note = closing_note(*standing, tools)) dialogue.append(std::move(*note));
+  return std::nullopt;
+}
+
+AssistantMessage Reuse::substitute(Dialogue& dialogue, const Standing& standing, const Catalogue& tools) {
+  // No step is taken while the record of the one before is missing, in the database or in the file.
+  ledger_.record(dialogue.id(), standing, tools, std::nullopt);
+  ledger_.flush();
+  auto message = substitution(standing, tools, random_id(kCallIdLength));
+  ledger_.record_substitution(dialogue.id(), standing, tools, message);
+  if_possible([&] { ledger_.flush(); });
+  return message;
+}
+
+void Reuse::observe(Dialogue& dialogue, const std::optional<Witness>& witness) {
+  const auto tools = tools_of(dialogue);
+  if (const auto standing = decide(dialogue.conversation().entries(), tools, policy_.limits)) {
+    record(dialogue, *standing, tools, witness);
+  }
+}
+
+void Reuse::record(Dialogue& dialogue, const Standing& standing, const Catalogue& tools,
+                   const std::optional<Witness>& witness) {
+  if_possible([&] {
+    ledger_.record(dialogue.id(), standing, tools, witness);
+    ledger_.flush();
+  });
+}
+
+}  // namespace foregone::harnessmm
