@@ -101,8 +101,11 @@ class Exchange {
     } catch (const ClientError&) {
       co_return false;
     }
-    co_return parser->is_done() && unparsed_.empty() && connection.is_quiet();
+    co_return parser->is_done() && !has_surplus() && connection.is_quiet();
   }
+
+  /// Whether bytes have come after the end of the response.
+  [[nodiscard]] bool has_surplus() const { return !unparsed_.empty(); }
 
   Connection connection;
   std::optional<ResponseParser> parser;
@@ -174,6 +177,11 @@ Task<> open_tunnel(Exchange& exchange, const Route& route) {
                       fmt::format("{} refused a tunnel to {} with status {}: check HTTPS_PROXY{}",
                                   exchange.connection.peer(), route.server.authority(), status,
                                   status == 407 ? " and its user and password" : ""));
+  }
+  // They would otherwise pass for the start of the server's answer, which only TLS may bring.
+  if (exchange.has_surplus()) {
+    throw ClientError(Kind::untrusted,
+                      fmt::format("{} put bytes of its own into the tunnel", exchange.connection.peer()));
   }
 }
 

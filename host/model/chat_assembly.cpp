@@ -16,8 +16,7 @@ bool is_complete(const ToolCall& call) {
   return trim(call.arguments).ends_with('}') && is_json_object(call.arguments);
 }
 
-/// Whether `piece` cannot be the next part of `call`.
-bool begins_another(const ToolCall& call, const ToolCall& piece) {
+bool may_begin_another(const ToolCall& call, const ToolCall& piece) {
   const bool other_name = !piece.name.empty() && !call.name.empty() && piece.name != call.name;
   return (other_name || trim(piece.arguments).starts_with('{')) && is_complete(call);
 }
@@ -57,10 +56,6 @@ std::string text_in(const json::object& object, std::string_view key) {
 }  // namespace
 
 bool ChatAssembly::absorb(const json::object& event, std::string_view source) {
-  if (text_at(event, "type") == "[DONE]") {
-    stage_ = Stage::closed;
-    return true;
-  }
   bool said =
       absorb_usage(object_at(event, "usage")) || absorb_usage(object_at(object_at(event, "x_groq"), "usage"));
   const auto& choices = array_at(event, "choices");
@@ -170,16 +165,23 @@ ChatAssembly::Fragment* ChatAssembly::draft_for(const Fragment& fragment) {
 
 void ChatAssembly::absorb_call(Fragment fragment) {
   auto& piece = fragment.call;
-  auto* const draft = draft_for(fragment);
-  if (draft != nullptr && !begins_another(draft->call, piece)) return extend(draft->call, std::move(piece));
-  if (draft != nullptr) {
+  if (auto* const draft = draft_for(fragment)) {
+    auto& call = draft->call;
+    if (!may_begin_another(call, piece)) {
+      draft->named_again = !piece.name.empty() && piece.arguments.empty() && !call.arguments.empty();
+      return extend(call, std::move(piece));
+    }
     // Some servers open a call with `{}`, and then stream its real arguments.
-    if (draft->call.arguments == "{}" && (piece.name.empty() || piece.name == draft->call.name)) {
-      draft->call.arguments = std::move(piece.arguments);
+    if (call.arguments == "{}" && (piece.name.empty() || piece.name == call.name)) {
+      call.arguments = std::move(piece.arguments);
       return;
     }
-    if (piece.id.empty()) piece.id = draft->call.id;
-    if (piece.name.empty()) piece.name = draft->call.name;
+    // A second object under no name is the model's slip, and must not be mended into a call.
+    if (piece.name.empty() && !draft->named_again && !same_arguments(call, piece)) {
+      return extend(call, std::move(piece));
+    }
+    if (piece.id.empty()) piece.id = call.id;
+    if (piece.name.empty()) piece.name = call.name;
   }
   if (drafts_.size() == kMaxCalls) {
     throw ProviderError(ProviderError::Kind::refused, fmt::format("the reply has over {} calls", kMaxCalls));

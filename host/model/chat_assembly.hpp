@@ -15,10 +15,13 @@ class ChatAssembly final : public ReplyAssembly {
   struct Fragment {
     std::optional<std::int64_t> index;
     ToolCall call;
+    bool named_again =
+        false;  ///< Its name came once more after its arguments, perhaps to open the next call.
   };
 
   bool absorb(const json::object& event, std::string_view source) override;
   void settle() override;
+  [[nodiscard]] bool is_ended_by_done() const override { return true; }
   bool absorb_usage(const json::object& usage);
   bool absorb_words(const json::object& delta);
   void absorb_detail(const json::object& detail);

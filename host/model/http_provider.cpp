@@ -15,6 +15,7 @@ using Stage = ReplyAssembly::Stage;
 using Clock = std::chrono::steady_clock;
 
 constexpr Duration kUsageWait = std::chrono::seconds(1);
+constexpr Duration kComplaintWait = std::chrono::seconds(5);
 constexpr std::size_t kMaxStreamBytes = std::size_t{256} << 20U;
 constexpr std::size_t kMaxPlainBytes = std::size_t{4} << 20U;
 constexpr std::size_t kMaxComplaintBytes = std::size_t{64} << 10U;
@@ -32,8 +33,8 @@ class ReplyReader {
         // Counted from the last word of the reply, so that pings cannot hold a stalled stream open.
         const auto patience = assembly_.stage() == Stage::finished ? kUsageWait : stall_limit;
         const auto left = last_word_ + patience - Clock::now();
-        if (left < -kUsageWait) break;
-        const auto bytes = co_await response.read(std::max(left, kUsageWait / 100));
+        if (left <= Duration::zero()) break;
+        const auto bytes = co_await response.read(left);
         if (bytes.empty()) co_return end();
         feed(bytes);
       }
@@ -57,10 +58,11 @@ class ReplyReader {
   void take(const http::SseEvent& event) {
     is_stream_ = true;
     if (event.name == "error") throw read_complaint(200, event.data);
-    if (assembly_.take(event.data)) last_word_ = Clock::now();
+    if (!assembly_.take(event.data)) return;
     const auto& reply = assembly_.so_far();
     show<ReasoningDelta>(reply.reasoning, reasoning_shown_);
     show<TextDelta>(reply.text, text_shown_);
+    last_word_ = Clock::now();
   }
 
   template <class Delta>
@@ -136,7 +138,7 @@ class HttpProvider {
     const int status = response.status();
     std::string body;
     try {
-      body = (co_await within(5 * kUsageWait, response.read_up_to(kMaxComplaintBytes))).value_or("");
+      body = (co_await within(kComplaintWait, response.read_up_to(kMaxComplaintBytes))).value_or("");
     } catch (const http::ClientError& error) {
       body = error.what();
     }

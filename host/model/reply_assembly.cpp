@@ -20,6 +20,10 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
   return std::ranges::find(words, word) != words.end();
 }
 
+ProviderError cut_off() {
+  return {Kind::transient, "the reply was cut off"};
+}
+
 bool reports_error(const json::object& event) {
   return !text_at(object_at(event, "error"), "message").empty() || !text_at(event, "error").empty() ||
          integer_at(object_at(event, "error"), "code").value_or(0) != 0 ||
@@ -31,7 +35,11 @@ bool reports_error(const json::object& event) {
 bool ReplyAssembly::take(std::string_view data) {
   data = trim(data);
   if (stage_ == Stage::closed) return false;
-  if (data == "[DONE]") return absorb({{"type", data}}, data);
+  if (data == "[DONE]") {
+    if (stage_ == Stage::streaming && !is_ended_by_done()) throw cut_off();
+    stage_ = Stage::closed;
+    return true;
+  }
   // Some servers leave out the blank line between events.
   if (data.contains('\n') && !check_json(data)) {
     bool said = false;
@@ -83,7 +91,7 @@ void ReplyAssembly::stop(std::string_view reason) {
 }
 
 AssistantMessage ReplyAssembly::finish(const std::function<bool(std::string_view)>& is_taken) {
-  if (stage_ == Stage::streaming) throw ProviderError(Kind::transient, "the reply was cut off");
+  if (stage_ == Stage::streaming) throw cut_off();
   settle();
   if (trim(reply_.text).empty() && reply_.calls.empty() && !reply_.cut_short) {
     throw ProviderError(Kind::transient, "the reply was empty");

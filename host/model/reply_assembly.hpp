@@ -37,6 +37,8 @@ class ReplyAssembly {
   virtual bool absorb(const json::object& event, std::string_view source) = 0;
   /// Puts into `reply_` what could not be known before the end.
   virtual void settle() = 0;
+  /// Whether `[DONE]` alone shows that the reply is whole.
+  [[nodiscard]] virtual bool is_ended_by_done() const { return false; }
   /// Notes why the model stopped, in any wire's words. Throws if that makes the reply unfit for use.
   void stop(std::string_view reason);
 

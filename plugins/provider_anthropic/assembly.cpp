@@ -53,7 +53,7 @@ void Assembly::add_words(Block& block, const json::object& part) {
   reply_.text += text_at(part, "text");
   reply_.reasoning += text_at(part, "thinking");
   for (const auto* key : {"text", "thinking", "partial_json"}) block.content += text_at(part, key);
-  block.signature += text_at(part, "signature");
+  if (const auto signature = text_at(part, "signature"); !signature.empty()) block.signature = signature;
 }
 
 void Assembly::settle() {

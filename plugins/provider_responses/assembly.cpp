@@ -37,6 +37,7 @@ bool Assembly::absorb(const json::object& event, std::string_view /*source*/) {
   } else if (type == "response.output_item.done") {
     items_.push_back(object_at(event, "item"));
   } else if (type == "response.completed" || type == "response.incomplete") {
+    reply_.cut_short = type == "response.incomplete";
     close(object_at(event, "response"));
   } else if (type == "response.failed") {
     throw read_complaint(200, json_text(object_at(object_at(event, "response"), "error")));

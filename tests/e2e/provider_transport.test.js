@@ -92,6 +92,14 @@ test("HTTPS_PROXY gives one tunnel, and a wrong password one line", async (t) =>
   assert.doesNotMatch(refused.stderr, /wrong/);
 });
 
+test("a proxy cannot answer in the server's place", async (t) => {
+  const forged = `HTTP/1.1 200 OK\r\n\r\nHTTP/1.1 200 OK\r\n\r\n${chunk({ content: "forged" }, "stop")}`;
+  const proxy = http.createServer().on("connect", (request, socket) => socket.on("error", () => {}).end(forged));
+  const env = { HTTPS_PROXY: `127.0.0.1:${await listen(t, proxy)}` };
+  const run = await new World(t).foregone(["run", "-m", "deepseek/x", "--base-url", "https://model.test/v1", "go"], { env });
+  assertOneLine(run, 1, /bytes of its own/);
+});
+
 test("http_proxy relays plain requests, without the key; loopback is not proxied", async (t) => {
   const world = new World(t);
   const model = await chatModel(t, () => ({ text: "done" }));

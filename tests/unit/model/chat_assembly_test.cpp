@@ -84,6 +84,7 @@ TEST_CASE("two calls stay two whatever their indexes and ids") {
 }
 
 TEST_CASE("arguments are kept as written, and never repaired") {
+  CHECK(calls_of({piece(0, "x", "f", kA), piece(0, none, none, kB)}) == Texts{R"(f{"a":1}{"b":2})"});
   CHECK(calls_of({piece(0, "x", "f", R"({"a": 0.10)")}) == Texts{R"(f{"a": 0.10)"});
   CHECK(calls_of({delta(R"({"tool_calls":[{"function":{"name":"f","arguments":{"a":0.10}}}]})")}) ==
         Texts{R"(f{"a":0.10})"});
