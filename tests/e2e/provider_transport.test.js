@@ -10,7 +10,8 @@ import { listen } from "../support/strict_model.js";
 import { World, until } from "../support/world.js";
 
 const stream = (response) => response.writeHead(200, { "content-type": "text/event-stream" });
-const refuse = (status, message, headers) => (response) => response.writeHead(status, headers).end(JSON.stringify({ error: { message } }));
+const refuse = (status, message, headers) => (response) =>
+  response.writeHead(status, headers).end(JSON.stringify({ error: { message } }));
 const writing = chunk({ tool_calls: [{ index: 0, id: "w", function: { name: "write", arguments: '{"path":"a","content":"b"}' } }] });
 const twoSteps = [{ calls: [call("bash", { command: "true" })] }, { text: "done" }];
 

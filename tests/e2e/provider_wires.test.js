@@ -27,7 +27,8 @@ for (const wire of Object.keys(wires)) {
     assert.deepEqual(result.usage, { input: 300, cached: 180, output: 30 });
     assert.equal(model.connections, 1);
     assert.equal((await turn("--resume", "last", "more")).result.text, "done");
-    assertEachExtendsTheLast(model.requests.map((body) => unmarked({ ...body, input: undefined, messages: messagesOf(body) })));
+    const comparable = (body) => unmarked({ ...body, input: undefined, messages: messagesOf(body) });
+    assertEachExtendsTheLast(model.requests.map(comparable));
   });
 
   test(`${wire}: broken arguments, made-up names and repeated ids do not spoil later requests`, async (t) => {

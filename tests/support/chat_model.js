@@ -39,6 +39,8 @@ export const chunk = (delta, finish = null) => sse({ choices: [{ index: 0, delta
 /** A call in a reply. `args` is an object, or the exact text of the arguments. */
 export const call = (tool, args = {}) => ({ tool, args });
 
+const defaultUsage = { prompt_tokens: 100, completion_tokens: 10, prompt_tokens_details: { cached_tokens: 60 } };
+
 function streamOf({ text = "", reasoning = "Thinking.", calls = [], usage }, number) {
   const fragments = calls.map(({ tool, args, id }, index) => ({
     index,
@@ -51,7 +53,7 @@ function streamOf({ text = "", reasoning = "Thinking.", calls = [], usage }, num
     text && chunk({ content: text }),
     ...fragments.map((fragment) => chunk({ tool_calls: [fragment] })),
     chunk({}, calls.length > 0 ? "tool_calls" : "stop"),
-    sse({ choices: [], usage: usage ?? { prompt_tokens: 100, completion_tokens: 10, prompt_tokens_details: { cached_tokens: 60 } } }),
+    sse({ choices: [], usage: usage ?? defaultUsage }),
     sse("[DONE]"),
   ].join("");
 }
