@@ -43,10 +43,18 @@ function certificateProof(certificate) {
     certificate.reported_by === "client" && h("p.faint", {}, t("certificate.client")));
 }
 
+/**
+ * Browsers keep a list's visible rows in place as new ones arrive above, but not while it is at its very top.
+ * @param {{target: HTMLDetailsElement}} event
+ */
+function holdInPlace({ target: { open, parentElement: list } }) {
+  if (list && list.scrollTop <= 1) list.scrollTop = open ? 1 : 0;
+}
+
 /** @param {Certificate} certificate */
 function certificateRow(certificate) {
   const gist = Object.values(certificate.exact_arguments).find((value) => typeof value === "string") ?? "";
-  return h("details", { "data-key": certificateKey(certificate) },
+  return h("details", { "data-key": certificateKey(certificate), ontoggle: holdInPlace },
     h("summary", {},
       icon("chevron"),
       h("code.clip", {}, h("b", {}, certificate.exact_native_tool), ` ${gist}`),

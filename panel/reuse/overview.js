@@ -69,7 +69,6 @@ const FIGURE_NAMES = new Map([
   ["distributions.tools", "tools"],
   ["distributions.guardFields", "guardFields"],
   ["trend", "trend"],
-  ["audit.lines", "audit"],
 ]);
 
 /** @param {Status} data */
