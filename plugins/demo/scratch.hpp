@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string_view>
+
+#include "host/agent/agent.hpp"
+#include "host/plugin/host.hpp"
+
+namespace foregone::demo {
+
+/// The demo's own folder, with its own home: nothing of the user's is read or changed.
+class Scratch {
+ public:
+  explicit Scratch(const Invocation& invocation);
+
+  [[nodiscard]] const fs::path& path() const { return folder_.path(); }
+  void keep() { folder_.keep(); }
+
+  /// For a host whose workspace `name` starts as a copy of the sample project, with `script` as its model.
+  HostOptions options(std::string_view name, std::string_view script);
+
+ private:
+  ScratchFolder folder_{"foregone-demo"};
+  HostOptions base_;
+};
+
+/// Runs a turn in a new session, and shows it. Throws unless it ends in an answer.
+Task<TurnResult> show_turn(Host& host, std::string prompt);
+
+/// Runs another of the program's commands, as a user would. Throws if it fails.
+Task<> run_command(HostOptions options, std::string_view name, Invocation::Arguments arguments = {});
+
+}  // namespace foregone::demo

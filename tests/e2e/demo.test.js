@@ -1,0 +1,18 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { test } from "node:test";
+import { World } from "../support/world.js";
+
+test("the demo repairs a program twice, leaves the user's home alone, and says how to see its panel", async (t) => {
+  const world = new World(t);
+  const run = await world.foregone(["demo"], { env: { TMPDIR: world.folder, FOREGONE_MODEL: "deepseek/deepseek-flash" } });
+  assert.equal(run.code, 0, run.stderr);
+  assert.match(run.stdout, /scripted/);
+  assert.match(run.stdout, /Without reuse: 7 model requests\nWith reuse: +3 model requests, 4 steps with no model/);
+  assert.equal(fs.existsSync(world.home), false);
+
+  const env = { FOREGONE_HOME: run.stdout.match(/FOREGONE_HOME=(\S+) foregone serve/)[1] };
+  const { counters } = JSON.parse((await world.foregone(["status"], { env })).stdout).status;
+  assert.deepEqual([counters.certificates, counters.deferrals], [4, 1]);
+  assert.equal(world.read(`${env.FOREGONE_HOME}/../with-reuse/NEWS`), "Fix sum and mean.\n");
+});
