@@ -76,13 +76,12 @@ Task<std::optional<Detection>> FastPath::detect(ModelRequest& request, Opening o
   std::string prompt(opening.prompt);
   if (auto triggered = store_.triggered(prompt); !triggered.empty())
     co_return co_await ask_learned(std::move(triggered), std::move(prompt), &request.dialogue);
-  // What a built-in left alone because of its context needs no detector.
-  if (!shape || shapes_.tried(*shape) ||
-      (opening.follows_model && match_built_in(prompt, std::time(nullptr))))
-    co_return std::nullopt;
+  if (!shape) co_return std::nullopt;
 
   const auto earlier = shapes_.example(*shape);
-  if (!earlier && learning_ == Learning::on_repeat) co_return std::nullopt;
+  if ((!earlier && learning_ == Learning::on_repeat) || shapes_.tried(*shape)) co_return std::nullopt;
+  // What a built-in left alone because of its context needs no detector.
+  if (opening.follows_model && match_built_in(prompt, std::time(nullptr))) co_return std::nullopt;
   std::vector examples{prompt};
   if (earlier && *earlier != prompt) examples.insert(examples.begin(), *earlier);
   auto learnt = co_await learn_from(*request.agent, std::move(examples));

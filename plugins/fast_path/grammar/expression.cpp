@@ -1,6 +1,7 @@
 #include "expression.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <array>
 
 #include "numerals.hpp"
@@ -42,7 +43,7 @@ Expression factorial(const Expression& of) {
 /// Recursive descent. A part that cannot be read has no value, and so neither has the whole.
 class Parser {
  public:
-  explicit Parser(Cursor& in) : in_(in) {}
+  explicit Parser(Cursor& in) : in_(in), start_(in.at) {}
 
   Expression sum() {
     auto left = product();
@@ -70,7 +71,7 @@ class Parser {
           in_.take("(*|x|times|multiplied by|乘以|乘上|乘)") || (left.percent && in_.take("of"));
       const bool over = !times && in_.take("(/|÷|divided by|over|除以)");
       if (!times && !over && !in_.take("(%|modulo|mod|模)")) break;
-      const bool tight = in_.text[in_.at - 1] == '/';
+      const bool tight = in_.text[in_.at - 1] == '/' && in_.peek() != ' ';
       const auto right = signed_power();
       // In "6 ÷ 1/2" the slash binds first, which left-to-right reading gets wrong.
       if (over && !tight && in_.peek() == '/') return {};
@@ -191,12 +192,15 @@ class Parser {
     return in_.take("(%|percent|per cent)");
   }
 
-  /// The prompt's last character is rather an exclamation, and "!=" a comparison.
+  /// At the very end of a longer sum it may be an exclamation, and "!=" is a comparison.
   bool take_factorial_sign() {
-    return in_.peek() == '!' && in_.at + 1 < in_.cased.size() && in_.peek(1) != '=' && in_.take_literal("!");
+    if (in_.peek() != '!' || in_.peek(1) == '=') return false;
+    return (in_.at + 1 < in_.cased.size() || std::ranges::all_of(in_.since(start_), is_digit)) &&
+           in_.take_literal("!");
   }
 
   Cursor& in_;
+  std::size_t start_;
   int depth_ = 0;
 };
 

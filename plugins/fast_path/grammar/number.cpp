@@ -156,14 +156,18 @@ std::string Number::str() const {
   return value_->top < 0 ? '-' + text : text;
 }
 
-std::string Number::shown() const {
-  auto exact = str();
-  if (!exact.contains('/')) return exact;
+std::string Number::approximation() const {
+  if (is_whole() || !str().contains('/')) return "";
   // Six significant digits, and at least two places.
   Integer scale = 100;
   while (mp::abs(value_->top) * scale < value_->bottom * kSixDigits) scale *= 10;
   const auto near = rounded(Number(Value{1, scale})).str();
-  return near.empty() || near.contains('/') ? exact : exact + " ≈ " + near;
+  return near.contains('/') ? "" : near;
+}
+
+std::string Number::shown() const {
+  const auto near = approximation();
+  return near.empty() ? str() : str() + " ≈ " + near;
 }
 
 std::string Number::digits(int base) const {

@@ -44,6 +44,8 @@ class Number {
 
   /// An integer, a decimal if that is exact and short, or else a fraction.
   [[nodiscard]] std::string str() const;
+  /// Where `str` is a fraction, the number rounded to a decimal; else empty.
+  [[nodiscard]] std::string approximation() const;
   /// `str`, and after a fraction its rounded decimal: `1/3 ≈ 0.333333`.
   [[nodiscard]] std::string shown() const;
   /// Of a whole number, in lower case.

@@ -107,7 +107,8 @@ std::int64_t han_group(Cursor& in, bool after_scale) {
     const bool gap = (after_scale || total > 0) && in.take_literal("零");
     const auto digit = take_word(in, kHanDigits);
     auto after = in;
-    const auto place = take_word(after, kHanPlaces);
+    const bool kilo = Cursor(in).take("千 (米|克)");
+    const auto place = kilo ? 0 : take_word(after, kHanPlaces);
     if (place == 0 || (digit == 0 && place != 10)) {
       const bool clipped = digit != 0 && !gap && last_place != 10 && (total > 0 || after_scale);
       return clipped || (gap && digit == 0) ? -1 : total + digit;
@@ -219,6 +220,18 @@ Number take_ordinal(Cursor& in) {
   return found->worth;
 }
 
+bool may_be_versions(std::string_view text) {
+  bool one_place = false;
+  bool needless_zero = false;
+  for (Cursor in{text, text}; in.at < text.size();) {
+    if (text[in.at++] != '.') continue;
+    const auto places = take_digits(in);
+    one_place = one_place || places.size() == 1;
+    needless_zero = needless_zero || (places.size() == 2 && places.back() == '0');
+  }
+  return one_place && needless_zero;
+}
+
 bool read(Cursor& in, Number& number) {
   number = signed_fraction(in, true);
   return static_cast<bool>(number);
@@ -248,7 +261,7 @@ bool read(Cursor& in, List& list) {
   }
   // "1,200 and 5" may be two numbers or three; "1 1/2" and "twenty five" may be one or two.
   const auto has_words = std::ranges::any_of(in.since(start), is_letter);
-  if (maybe_thousands && !only_tight_commas) return false;
+  if ((maybe_thousands && !only_tight_commas) || may_be_versions(in.since(start))) return false;
   if (bare_spaces && (has_words || in.since(start).contains('/') || in.since(start).contains(',')))
     return false;
   return list.items.size() > 1 && (closing.empty() || in.take_literal(closing));

@@ -16,6 +16,9 @@ Number take_numeral(Cursor& in);
 /// `third` is 3. None if there is no such word here.
 Number take_ordinal(Cursor& in);
 
+/// Whether `text` holds a pair such as 3.9 and 3.10, which as versions have the other order.
+bool may_be_versions(std::string_view text);
+
 /// A numeral with its sign, or a fraction of two.
 bool read(Cursor& in, Number& number);
 

@@ -21,7 +21,7 @@ std::string_view plain_form(char32_t character) {
       return ".";
     case U'×':
     case U'✕':
-      return "*";
+      return " x ";
     case U'÷':
       return " ÷ ";
     case U'−':
@@ -128,10 +128,11 @@ void Question::set_aside_ending() {
   asks_ = drop({"??", "?"});
   if (!asks_) drop({"."});
   drop({", please", " please", ", thanks", ", 谢谢"});
-  asks_ = drop({"吗", "呢", "啊", "呀"}) || asks_ || text_.contains("多少") || text_.contains("几");
+  asks_ = drop({"吗", "呢", "啊", "呀"}) || asks_ || text_.contains("多少") || text_.contains("几") ||
+          text_.contains("哪");
   if (text_.contains("what does")) drop({" equal"});
-  wants_result_ = drop({"=", " equals", "等于多少", "等于几", "是多少", "是几", "为多少", "得多少",
-                        "得几", "是什么", "等于"});
+  wants_result_ = drop(
+      {"=", " equals", "等于多少", "等于几", "是多少", "是几", "为多少", "得多少", "得几", "是什么", "等于"});
   if (wants_result_) drop({"的值", "的结果", "结果", ","});
 }
 

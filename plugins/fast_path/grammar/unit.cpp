@@ -96,6 +96,11 @@ std::size_t longest_spelling(std::string_view text, std::string_view spellings, 
 
 }  // namespace
 
+std::string Unit::counting(const Number& amount) const {
+  const bool spelt_out = name.size() > 3 && std::ranges::all_of(name, is_letter);
+  return amount.str().append(" ").append(spelt_out && amount == 1 ? words.substr(0, words.find('|')) : name);
+}
+
 Number Unit::size() const {
   const auto slash = factor.find('/');
   const auto top = Number::parse(factor.substr(0, slash));

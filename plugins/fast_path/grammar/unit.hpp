@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "cursor.hpp"
@@ -20,6 +21,8 @@ struct Unit {
   std::string_view words;         ///< Between bars, in lower case. Each may take a plural s.
   std::string_view offset = "0";  ///< How far its zero lies above absolute zero.
 
+  /// "1 day", "2 days", "5 km".
+  [[nodiscard]] std::string counting(const Number& amount) const;
   [[nodiscard]] Number size() const;
   [[nodiscard]] Number zero() const { return Number::parse(offset); }
   /// The size to those for whom a kB is 1024 bytes.

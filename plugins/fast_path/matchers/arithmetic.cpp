@@ -32,8 +32,13 @@ bool looks_like_a_label(std::string_view typed, bool wants_result) {
     if (first == 4 || typed.size() - typed.find_last_of("-/") == 5 || typed.contains('/')) return true;
   }
   if (wants_result || !is_digit(typed.front())) return false;
-  return only("0123456789.-") || only("0123456789./ ") || only("0123456789.xX ") ||
-         (parts == 2 && only("0123456789- ")) || only("0123456789,-%");
+  if (only("0123456789.,-%") || only("0123456789./ ") || only("0123456789.xX") || only("0123456789!"))
+    return true;
+  Number a;
+  Number b;
+  const std::array slots{Slot(&a), Slot(&b)};
+  return (Cursor{typed, typed}.take("{0} - {1}", slots, true) && a.is_whole() && b.is_whole() && a < b) ||
+         (Cursor{typed, typed}.take("{0} x {1}", slots, true) && a >= 100 && b >= 100);
 }
 
 /// "The difference between 401 and 403", or between 3.11 and 3.12, is not about subtraction.
@@ -53,6 +58,8 @@ Reply in_words(const Question& question) {
     return equation(a, "-", b, a - b);
   if (question.is({"multiply {0} (by|and|with) {1}"}, a, b)) return equation(a, "×", b, a * b);
   if (question.is({"divide {0} by {1}"}, a, b)) return equation(a, "/", b, a / b);
+  if (question.wants_result() && question.is({"{0} of {1}"}, a, b) && a > 0 && a < 1)
+    return equation(a, "×", b, a * b);
   if (question.is({"half of {0}", "{0} 的一半"}, a)) return equation(a, "/", 2, a / 2);
   if (question.is({"distance between {0} and {1}", "{0} (和|与) {1} 相差 [多少]"}, a, b) ||
       (question.is({"difference between {0} and {1}"}, a, b) && !(may_be_a_name(a) && may_be_a_name(b))))

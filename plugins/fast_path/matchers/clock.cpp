@@ -51,7 +51,7 @@ Reply present(const Question& question) {
       question.says({"what time is it [now|right now]",
                      "(what is|what's|whats|tell me) the [current|local] time [now|right now]",
                      "[what is|what's] [the] current (date and time|time)", "现在 [是] 几点 [钟] [了]",
-                     "(现在|当前) [的] 时间"});
+                     "(现在|当前) [的|是什么] 时间"});
   if (!wants_time &&
       !question.says({"what (date|day) is it [today]",
                       "(what is|what's|whats|tell me) the [current] date [today]",

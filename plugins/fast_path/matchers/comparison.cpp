@@ -1,5 +1,6 @@
 // "Which is bigger: 9.11 or 9.9?", "Is 3/4 at least 0.7?", "9.11 和 9.9 哪个大".
 #include "../grammar/expression.hpp"
+#include "../grammar/numerals.hpp"
 #include "../grammar/question.hpp"
 
 namespace foregone::fast_path {
@@ -47,6 +48,7 @@ Reply verdict(const Question& question, const Expression& a, const Relation& cla
 }  // namespace
 
 Reply match_comparison(const Question& question) {
+  if (may_be_versions(question.text())) return std::nullopt;
   Expression a;
   Expression b;
   const bool larger = question.is({"which [one|number] is (bigger|greater|larger) [:|,|?] {0} [,] or {1}",
@@ -61,6 +63,9 @@ Reply match_comparison(const Question& question) {
     return question.answer(a.value.str(), larger ? "{} is greater: {}" : "{} is smaller: {}",
                            larger ? "{} 更大：{}" : "{} 更小：{}", a.shown, ordered(a, b));
   }
+  if (question.is({"compare the numbers {0} (and|with|to) {1}", "比较 {0} (和|与) {1} 的大小"}, a, b) &&
+      a.value && b.value)
+    return Answer{a.value < b.value ? "<" : a.value > b.value ? ">" : "=", ordered(a, b)};
   Relation claim;
   if (question.is({"is {0} {1} {2}", "does {0} {1} {2}", "{0} 是否 {1} {2}"}, a, claim, b) ||
       (question.asks() && question.chinese() && question.is({"{0} {1} {2}"}, a, claim, b)))

@@ -30,7 +30,7 @@ bool read(Cursor& in, Span& span) {
 
 Reply leap_year(const Question& question) {
   Digits year{4, 4};
-  if (!question.is({"(is|was) [the year] {0} a leap year", "will {0} be a leap year",
+  if (!question.is({"(is|was) [the year] {0} [a] leap year", "will {0} be a leap year",
                     "{0} [年] (是不是|是否是|是否为) 闰年"},
                    year) &&
       !(question.asks() && question.is({"{0} [年] 是闰年"}, year)))
@@ -110,6 +110,10 @@ Reply match_dates(const Question& question) {
     return question.answer(std::string(date.weekday(false)), "{} is a {}", "{} 是{}", date.str(),
                            date.weekday(question.chinese()));
   }
+  if (question.asks() &&
+      question.is({"{0} 's date", "what date (is|was) [it] {0}", "{0} [是] (几号|几月几号)"}, date))
+    return question.answer(date.str(), "That is {1}, {0}", "{}，{}", date.str(),
+                           date.weekday(question.chinese()));
   if (auto reply = leap_year(question)) return reply;
   if (auto reply = days_between(question)) return reply;
   return shifted(question);

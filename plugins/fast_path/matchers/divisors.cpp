@@ -25,7 +25,7 @@ Reply division(const Question& question) {
   Number b;
   const auto usable = [&] { return a.is_whole() && b.is_whole() && a >= 0 && b > 0; };
   const auto remainder = [&] { return a - (a / b).floor() * b; };
-  if (question.is({"remainder (when|of) {0} [is] divided by {1}", "{0} 除以 {1} [的] 余数",
+  if (question.is({"remainder (when|of) {0} ([is] divided by|/|÷) {1}", "{0} 除以 {1} [的] 余数",
                    "{0} 除以 {1} 余 (几|多少)", "{0} 对 {1} 取 (余|模)"},
                   a, b) &&
       usable()) {

@@ -47,9 +47,13 @@ Reply match_units(const Question& question) {
   const auto base = (amount.value + from.zero()) * from.size();
   const auto value = base / to.size() - to.zero();
   if (!value || base < 0) return std::nullopt;
-  auto text = fmt::format("{} {} = {} {}", amount.value.str(), from.name, value.shown(), to.name);
-  if (const auto binary = amount.value * from.size_in_1024s() / to.size_in_1024s();
-      from.dimension == Dimension::data && binary != value) {
+  const auto near = value.approximation();
+  auto text = near.empty()
+                  ? fmt::format("{} = {}", from.counting(amount.value), to.counting(value))
+                  : fmt::format("{} ≈ {} {} (= {})", from.counting(amount.value), near, to.name, value.str());
+  const auto binary =
+      from.dimension == Dimension::data ? amount.value * from.size_in_1024s() / to.size_in_1024s() : value;
+  if (binary != value) {
     text += question
                 .answer("", " (a kB being 1000 bytes; counted in 1024s it is {})",
                         "（按 1 kB = 1000 字节；按 1024 计则是 {}）", binary.shown())

@@ -54,6 +54,10 @@ What is 8^(2/3)? => 4
 What is 12 squared? => 144
 What is 2 to the 10th power? => 1024
 What is 6!? => 720
+what is 5! => 120
+100 - 37 => 63
+12 × 12 => 144
+What is 2/3 of 30? => 20
 Take 4 away from 10 => 6
 What is the difference between 1500.25 and 2000? => 499.75
 （１２＋８）×３＝？ => 60
@@ -80,6 +84,8 @@ sqrt(-4)
 What is the square root of 9 + 16?
 8/2(2+2)
 What is 6 ÷ 1/2?
+What is 6 / 1/2?
+5!
 What is 50 + 10%?
 What is -7 mod 3?
 What is negative 2 squared?
@@ -107,6 +113,9 @@ TEST_CASE("dates, ranges, sizes and versions are not sums") {
 What is 2026-11-15?
 What is 12/11/2026?
 1280x720
+1280×720
+sort 1.10, 1.9, 1.2
+Is 3.10 greater than 3.9?
 555-867-5309
 1.2.3
 10.0.0.0/8
@@ -167,6 +176,7 @@ Is 5 <= 4? => false
 Are 0.5 and 1/2 equal? => true
 9.11和9.9哪个大 => 9.9
 3 大于 5 吗？ => false
+比较 3 和 5 的大小 => <
 3 > 5
 )");
 }
@@ -208,6 +218,8 @@ What date is it in 2 weeks? => 2027-03-24
 How many days until 2027-03-20? => 10
 What's today's date? => 2027-03-10
 今天星期几 => Wednesday
+明天是几号 => 2027-03-11
+30天后是哪天 => 2027-04-09
 What is 90 minutes after 11:15 PM? => 12:45 AM
 How many minutes between 09:30 and 17:00? => 450
 How many minutes between 11:00 and 2:00?
@@ -236,6 +248,7 @@ What is three quarters of an hour in minutes? => 45
 10 in in cm => 25.4
 37摄氏度等于多少华氏度 => 98.6
 一小时有多少秒 => 3600
+三千米是多少米 => 3000
 把 2.5 公斤换算成克 => 2500
 3 gallons in litres
 2 tons in kg
@@ -291,6 +304,7 @@ How many words are in "one" and "two"?
 TEST_CASE("an answer restates the question and marks rounding") {
   CHECK(match_built_in("what is 1+2*3", kNow)->answer == "1 + 2 × 3 = 7");
   CHECK(match_built_in("1 divided by 3", kNow)->answer == "1 / 3 = 1/3 ≈ 0.333333");
+  CHECK(match_built_in("1 m in ft", kNow)->answer == "1 m ≈ 3.28084 ft (= 1250/381)");
   CHECK(match_built_in("1 GB in MB", kNow)->answer.contains("1024"));
   CHECK(match_built_in("2024年是闰年吗", kNow)->answer == "是：2024 年是闰年");
 }
