@@ -5,9 +5,16 @@
 namespace foregone::fast_path {
 namespace {
 
+constexpr auto kPunctuates = [] {
+  std::array<bool, 256> table{};
+  for (const unsigned char c : std::string_view("\\([|])")) table[c] = true;
+  return table;
+}();
+
 /// The `|` or closing bracket that ends the alternative in which `at` stands.
 std::size_t alternative_end(std::string_view pattern, std::size_t at) {
   for (int depth = 0;; ++at) {
+    while (!kPunctuates[static_cast<unsigned char>(pattern[at])]) ++at;
     const char c = pattern[at];
     if (c == '\\') ++at;
     if (c == '(' || c == '[') ++depth;

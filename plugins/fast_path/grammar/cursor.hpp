@@ -6,6 +6,8 @@
 //   \(          the character itself
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <span>
 #include <string_view>
 
@@ -50,23 +52,64 @@ struct Slot {
   bool (*fill)(Cursor&, void*);
 };
 
-/// A pattern for a whole question. Its longest required literal lets most prompts pass it by unread.
-struct Pattern {
-  consteval Pattern(const char* source) : text(source) {
-    int depth = 0;
-    for (std::size_t at = 0, start = 0; at <= text.size(); ++at) {
-      if (at < text.size() && !is_pattern_syntax(text[at])) continue;
-      if (depth == 0 && at - start > required.size()) required = text.substr(start, at - start);
-      const char syntax = at < text.size() ? text[at] : ' ';
-      if (syntax == '(' || syntax == '[') ++depth;
-      if (syntax == ')' || syntax == ']') --depth;
-      if (syntax == '\\') at += 1;
-      if (syntax == '{') at += 2;
-      start = at + 1;
+/// Which pairs of bytes a text holds, folded into a few bits, and whether it goes beyond ASCII.
+struct Fingerprint {
+  std::array<std::uint64_t, 8> words{};
+
+  constexpr void add(std::string_view text) {
+    for (std::size_t at = 1; at < text.size(); ++at) {
+      const unsigned second = static_cast<unsigned char>(text[at]);
+      const unsigned bit = (static_cast<unsigned char>(text[at - 1]) * 37U + second) % 511U + 1;
+      words[bit / 64] |= std::uint64_t{1} << bit % 64;
+      words[0] |= second >> 7U;
     }
   }
+
+  [[nodiscard]] constexpr bool covers(const Fingerprint& other) const {
+    std::uint64_t missing = 0;
+    for (std::size_t at = 0; at < words.size(); ++at) missing |= other.words[at] & ~words[at];
+    return missing == 0;
+  }
+};
+
+/// A pattern for a whole question. What all its readings have in common lets most prompts pass it by unread.
+struct Pattern {
+  consteval Pattern(const char* source) : text(source) {
+    std::size_t at = 0;
+    required = common_to_sequence(at);
+  }
   std::string_view text;
-  std::string_view required;
+  Fingerprint required;
+
+ private:
+  /// Reads to the end of the alternative in which `at` stands.
+  constexpr Fingerprint common_to_sequence(std::size_t& at) const {
+    Fingerprint all;
+    while (at < text.size() && text[at] != '|' && text[at] != ')' && text[at] != ']') {
+      const auto start = at;
+      if (text[at] == '(' || text[at] == '[') {
+        const auto group = common_to_group(at);
+        for (std::size_t word = 0; text[start] == '(' && word < all.words.size(); ++word)
+          all.words[word] |= group.words[word];
+      } else if (is_pattern_syntax(text[at])) {
+        at += text[at] == '{' ? 3 : text[at] == '\\' ? 2 : 1;
+      } else {
+        while (at < text.size() && !is_pattern_syntax(text[at])) ++at;
+        all.add(text.substr(start, at - start));
+      }
+    }
+    return all;
+  }
+
+  constexpr Fingerprint common_to_group(std::size_t& at) const {
+    auto common = common_to_sequence(++at);
+    while (text[at] == '|') {
+      const auto next = common_to_sequence(++at);
+      for (std::size_t word = 0; word < common.words.size(); ++word) common.words[word] &= next.words[word];
+    }
+    ++at;
+    return common;
+  }
 };
 
 }  // namespace foregone::fast_path

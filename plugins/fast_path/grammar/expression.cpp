@@ -61,7 +61,11 @@ class Parser {
   }
 
  private:
-  [[nodiscard]] bool at_end() const { return in_.peek() == '\0' || in_.peek() == ')'; }
+  /// Saves trying every operator where plainly none stands.
+  [[nodiscard]] bool at_end() const {
+    const char next = in_.peek(in_.peek() == ' ' ? 1 : 0);
+    return next == '\0' || next == ')' || next == ',' || next == 'i' || next == 'a';
+  }
 
   Expression product() {
     auto left = signed_power();
@@ -163,7 +167,12 @@ class Parser {
     const bool bracketed = in_.peek() == '(';
     auto operand = bracketed ? primary() : literal();
     --depth_;
-    const bool followed = !at_end() && !Cursor(in_).take("(,|to the nearest|to|rounded|保留|精确到)");
+    Number places;
+    const bool followed =
+        !at_end() &&
+        !Cursor(in_).take(
+            "(to (the nearest|{0} (decimal|decimals|dp|dps|places))|rounded|correct|保留|精确到)",
+            std::array{Slot(&places)});
     return bracketed || !followed ? operand : Expression();
   }
 

@@ -88,6 +88,7 @@ Question::Question(std::string_view prompt, std::time_t now) : now_(now) {
   text_ = ascii_lower(cased_);
   set_aside_ending();
   set_aside_opening();
+  fingerprint_.add(text_);
 }
 
 void Question::normalise(std::string_view part) {
@@ -154,7 +155,7 @@ bool Question::fits(std::size_t from, std::initializer_list<Pattern> patterns,
                     std::span<const Slot> slots) const {
   Cursor in{text_, cased_, from};
   return std::ranges::any_of(patterns, [&](const Pattern& pattern) {
-    return text_.contains(pattern.required) && in.take(pattern.text, slots, true);
+    return fingerprint_.covers(pattern.required) && in.take(pattern.text, slots, true);
   });
 }
 

@@ -60,6 +60,7 @@ class Question {
 
   std::string text_;
   std::string cased_;
+  Fingerprint fingerprint_;
   std::string_view quotation_;
   std::size_t start_ = 0;
   std::size_t core_ = 0;

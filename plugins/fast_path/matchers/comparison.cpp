@@ -45,10 +45,7 @@ Reply verdict(const Question& question, const Expression& a, const Relation& cla
   return question.answer("false", "No: {}", "不是：{}", ordered(a, b));
 }
 
-}  // namespace
-
-Reply match_comparison(const Question& question) {
-  if (may_be_versions(question.text())) return std::nullopt;
+Reply compared(const Question& question) {
   Expression a;
   Expression b;
   const bool larger = question.is({"which [one|number] is (bigger|greater|larger) [:|,|?] {0} [,] or {1}",
@@ -82,6 +79,13 @@ Reply match_comparison(const Question& question) {
     return verdict(question, a, {.greater = true}, b);
   if (question.asks() && question.is({"{0} 比 {1} 小"}, a, b)) return verdict(question, a, {.less = true}, b);
   return std::nullopt;
+}
+
+}  // namespace
+
+Reply match_comparison(const Question& question) {
+  auto reply = compared(question);
+  return reply && may_be_versions(question.text()) ? std::nullopt : reply;
 }
 
 }  // namespace foregone::fast_path

@@ -82,6 +82,7 @@ What is 9999!?
 What is the square root of 2?
 sqrt(-4)
 What is the square root of 9 + 16?
+What is the square root of 4 to the power of 3?
 8/2(2+2)
 What is 6 ÷ 1/2?
 What is 6 / 1/2?
