@@ -114,6 +114,8 @@ class Parser {
     if (!base.value || at_end() || at_plain_operator()) return base;
     if (take_percent_sign()) return percentage(base);
     if (in_.take("(^|**)")) {
+      // Among bit patterns, ^ is exclusive or.
+      if (in_.text.contains("0x") || in_.text.contains("0b")) return {};
       const auto exponent = signed_power();
       return raised(base, exponent.value, exponent.shown);
     }

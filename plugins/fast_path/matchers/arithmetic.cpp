@@ -49,9 +49,8 @@ bool may_be_a_name(const Number& number) {
 Reply in_words(const Question& question) {
   Number a;
   Number b;
-  if (question.is(
-          {"add [together|up] {0} (and|to) {1} [together]", "put together {0} and {1}", "{0} more than {1}"},
-          a, b))
+  if (question.is({"add [together|up] {0} (and|to) {1} [together]", "put together {0} and {1}"}, a, b) ||
+      (question.wants_result() && question.is({"{1} more than {0}"}, a, b)))
     return equation(a, "+", b, a + b);
   if (question.is({"subtract {1} from {0}", "take {1} [away] from {0}"}, a, b) ||
       (question.wants_result() && question.is({"{1} less than {0}"}, a, b)))

@@ -31,6 +31,15 @@ bool read(Cursor& in, Amount& amount) {
   return true;
 }
 
+/// "2024年有几个月" is about one year, and "1.0f in C" about a language.
+bool means_something_else(const Question& question, const Number& amount, const Unit& from) {
+  const auto text = question.text();
+  constexpr std::string_view kFloat = "f in c";
+  return (question.chinese() && from.name == "years" && amount >= 1000) ||
+         (text.ends_with(kFloat) && text.size() > kFloat.size() &&
+          is_digit(text[text.size() - kFloat.size() - 1]));
+}
+
 }  // namespace
 
 Reply match_units(const Question& question) {
@@ -42,7 +51,8 @@ Reply match_units(const Question& question) {
                     "[把|将] {0} {1} (换算|转换|转化|转|换|化) [成|为|到] [多少] {2}",
                     "{0} {1} [等于|是|有|合|=] (多少|几) [个] {2}"},
                    amount, from, to) ||
-      from.dimension != to.dimension || from.name == to.name)
+      from.dimension != to.dimension || from.name == to.name ||
+      means_something_else(question, amount.value, from))
     return std::nullopt;
   const auto base = (amount.value + from.zero()) * from.size();
   const auto value = base / to.size() - to.zero();

@@ -83,6 +83,7 @@ What is the square root of 2?
 sqrt(-4)
 What is the square root of 9 + 16?
 What is the square root of 4 to the power of 3?
+0x0f ^ 0x03
 8/2(2+2)
 What is 6 ÷ 1/2?
 What is 6 / 1/2?
@@ -255,6 +256,8 @@ What is three quarters of an hour in minutes? => 45
 2 tons in kg
 How many days are in a year?
 5 kg in metres
+2024年有几个月
+What is 1.0f in C?
 -300 C in F
 )");
 }
