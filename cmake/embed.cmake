@@ -7,7 +7,10 @@ function(foregone_embed target)
   set(index 0)
   foreach(file IN LISTS files)
     math(EXPR index "${index} + 1")
-    string(APPEND data "asm(R\"(.pushsection .rodata\nembedded_${index}: .incbin \"${PROJECT_SOURCE_DIR}/${file}\"\n"
+    # A compiler cache does not see what .incbin reads, so the source must change when the file does.
+    file(SHA1 ${PROJECT_SOURCE_DIR}/${file} digest)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${file})
+    string(APPEND data "asm(R\"(.pushsection .rodata /* ${digest} */\nembedded_${index}: .incbin \"${PROJECT_SOURCE_DIR}/${file}\"\n"
       "embedded_${index}_end: .popsection)\");\n"
       "extern \"C\" [[gnu::visibility(\"hidden\")]] const char embedded_${index}[], embedded_${index}_end[];\n")
     string(APPEND rows "    {\"${file}\", {embedded_${index}, embedded_${index}_end}},\n")
