@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <ctime>
+#include <optional>
 
 #include "host/base/error.hpp"
 
@@ -17,20 +18,23 @@ class CannotCheck : public Error {
 /// Bounds the processor time of a compilation or a check. A small one never reads the clock.
 class Budget {
  public:
-  void step() {
-    if (++steps_ % kStepsBetweenReadings != 0) return;
+  /// A step is about a microsecond of work.
+  void step(std::size_t count = 1) {
+    unread_steps_ += count;
+    if (unread_steps_ < kStepsBetweenReadings) return;
+    unread_steps_ = 0;
     timespec clock{};
     ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &clock);
     const auto now = std::chrono::seconds(clock.tv_sec) + std::chrono::nanoseconds(clock.tv_nsec);
-    if (steps_ == kStepsBetweenReadings) end_ = now + kLimit;
-    if (now > end_) throw CannotCheck("the check takes too long");
+    if (!end_) end_ = now + kLimit;
+    if (now > *end_) throw CannotCheck("the check takes too long");
   }
 
  private:
   static constexpr std::size_t kStepsBetweenReadings = 32;
   static constexpr std::chrono::milliseconds kLimit{250};
-  std::size_t steps_ = 0;
-  std::chrono::nanoseconds end_{};
+  std::size_t unread_steps_ = 0;
+  std::optional<std::chrono::nanoseconds> end_;
 };
 
 }  // namespace foregone::schema

@@ -48,8 +48,8 @@ bool declares_draft7(const json::object& schema) {
 
 std::string type_in_words(const json::value& type) {
   static const std::map<std::string_view, std::string> kWords = {
-      {"array", "an array"},  {"boolean", "true or false"}, {"integer", "an integer"}, {"null", "null"},
-      {"number", "a number"}, {"object", "an object"},      {"string", "a string"}};
+      {"array", "an array"},  {"boolean", "a boolean"}, {"integer", "an integer"}, {"null", "null"},
+      {"number", "a number"}, {"object", "an object"},  {"string", "a string"}};
   require(type.is_string() && kWords.contains(type.get_string()), "type");
   return kWords.at(type.get_string());
 }
@@ -151,7 +151,7 @@ class Clauses {
     if (const auto* choices = find(schema_, "enum", json::kind::array))
       add(choice_rule(choices->get_array()));
     if (const auto* pattern = find(schema_, "pattern", json::kind::string)) {
-      add(pattern_rule(std::string(pattern->get_string())));
+      add(pattern_rule(std::string(pattern->get_string()), job_.budget));
     }
   }
 
@@ -201,8 +201,7 @@ class Clauses {
     }
     if (const auto* patterns = find(schema_, "patternProperties", json::kind::object)) {
       for (const auto& property : patterns->get_object()) {
-        job_.budget.step();
-        rest.patterns.emplace_back(Pattern(property.key()), part(property.value()));
+        rest.patterns.emplace_back(Pattern(property.key(), job_.budget), part(property.value()));
       }
     }
     if (const auto* others = schema_.if_contains("additionalProperties")) {

@@ -6,7 +6,6 @@
 #include <string>
 
 #include "host/base/text.hpp"
-#include "host/schema/budget.hpp"
 
 namespace foregone::schema {
 namespace {
@@ -18,6 +17,9 @@ constexpr std::string_view kNotSpace =
     R"(\x{2030}-\x{205e}\x{2060}-\x{2fff}\x{3001}-\x{fefe}\x{ff00}-\x{10ffff})";
 constexpr std::string_view kAnyCharacter = R"(\x00-\x{10ffff})";
 constexpr std::size_t kQuotedBytes = 60;
+// A match cannot be interrupted, and at worst takes bytes × instructions.
+constexpr std::size_t kMaxMatchWork = 50'000'000;
+constexpr std::size_t kMatchWorkInAStep = 1000;
 
 bool consume(std::string_view& rest, std::string_view start) {
   if (!rest.starts_with(start)) return false;
@@ -95,7 +97,7 @@ std::optional<Translation> translate(std::string_view& rest) {
 
 }  // namespace
 
-Pattern::Pattern(std::string_view source) {
+Pattern::Pattern(std::string_view source, Budget& budget) {
   const auto require = [source](bool holds) {
     if (!holds)
       throw CannotCheck("the pattern {} is broken or not supported", one_line(source, kQuotedBytes));
@@ -103,6 +105,7 @@ Pattern::Pattern(std::string_view source) {
   const auto add = [&](const std::string& expression, bool must_match) {
     conditions_.push_back({std::make_shared<RE2>(expression, RE2::Quiet), must_match});
     require(conditions_.back().expression->ok());
+    budget.step(conditions_.back().expression->ProgramSize());
   };
   auto rest = source;
   const std::string anchor = consume(rest, "^") ? "^" : "";
@@ -119,8 +122,11 @@ Pattern::Pattern(std::string_view source) {
   add(anchor + body->expression, true);
 }
 
-bool Pattern::found_in(std::string_view text) const {
-  return std::ranges::all_of(conditions_, [text](const Condition& condition) {
+bool Pattern::found_in(std::string_view text, Budget& budget) const {
+  return std::ranges::all_of(conditions_, [&](const Condition& condition) {
+    const auto work = text.size() * condition.expression->ProgramSize();
+    if (work > kMaxMatchWork) throw CannotCheck("a string is too long for its pattern");
+    budget.step(1 + work / kMatchWorkInAStep);
     return RE2::PartialMatch({text.data(), text.size()}, *condition.expression) == condition.must_match;
   });
 }

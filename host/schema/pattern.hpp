@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "host/schema/budget.hpp"
+
 namespace re2 {
 class RE2;
 }
@@ -15,9 +17,9 @@ class Pattern {
  public:
   /// Throws `CannotCheck` for back-references, look-behind, and look-ahead that does not follow a leading
   /// `^`.
-  explicit Pattern(std::string_view source);
+  Pattern(std::string_view source, Budget& budget);
 
-  [[nodiscard]] bool found_in(std::string_view text) const;
+  [[nodiscard]] bool found_in(std::string_view text, Budget& budget) const;
 
  private:
   struct Condition {

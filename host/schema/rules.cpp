@@ -1,6 +1,7 @@
 #include "host/schema/rules.hpp"
 
 #include <algorithm>
+#include <set>
 #include <unordered_set>
 
 namespace foregone::schema {
@@ -86,9 +87,9 @@ Rule choice_rule(json::array choices) {
   };
 }
 
-Rule pattern_rule(std::string source) {
-  return [pattern = Pattern(source), source](Check& check, const json::value& value) {
-    return !value.is_string() || pattern.found_in(value.get_string()) ||
+Rule pattern_rule(std::string source, Budget& budget) {
+  return [pattern = Pattern(source, budget), source](Check& check, const json::value& value) {
+    return !value.is_string() || pattern.found_in(value.get_string(), check.budget) ||
            check.refuse(value, "must match the pattern " + source);
   };
 }
@@ -124,8 +125,7 @@ Rule members_rule(MemberSchemas schemas) {
       const std::string key = member.key();
       bool known = named.contains(key);
       for (const auto& [pattern, part] : schemas.patterns) {
-        check.budget.step();
-        if (!pattern.found_in(key)) continue;
+        if (!pattern.found_in(key, check.budget)) continue;
         if (!check.matches(part, member.value())) return false;
         known = true;
       }

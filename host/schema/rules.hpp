@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -47,7 +46,7 @@ Rule bound_rule(std::string_view keyword, json::value limit);
 Rule size_rule(std::string_view keyword, json::value limit);
 Rule multiple_rule(json::value divisor);
 Rule choice_rule(json::array choices);
-Rule pattern_rule(std::string source);
+Rule pattern_rule(std::string source, Budget& budget);
 Rule unique_rule();
 Rule contains_rule(Part part, Decimal least, std::optional<Decimal> most);
 Rule members_rule(MemberSchemas schemas);

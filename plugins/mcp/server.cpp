@@ -80,9 +80,17 @@ bool Server::is_stale() const {
 }
 
 Task<> Server::update() {
+  // Sessions that wait for one update share its outcome, or each would sit out a time-out of its own.
+  const bool shared = updating_;
   while (updating_) co_await updated_.wait();
   if (is_running() && !connection_->tools_stale) co_return;
+  if (!shared || failure_.empty()) co_await attempt_update();
+  if (!failure_.empty()) throw Error("MCP server {} is not available: {}", config_.name, failure_);
+}
+
+Task<> Server::attempt_update() {
   updating_ = true;
+  failure_.clear();
   bool finished = false;
   const Registration release([&] {
     // Its tools are now unknown. They are listed again, and compared, before any of them runs.
@@ -92,13 +100,12 @@ Task<> Server::update() {
   });
   try {
     finished = co_await within(config_.start_limit, start_and_list());
+    if (finished) co_return;
+    next_try_ = std::chrono::steady_clock::now() + kPauseAfterHanging;
+    failure_ = fmt::format("it listed no tools within {:g} s (startSeconds)", seconds(config_.start_limit));
   } catch (const Error& error) {
-    throw Error("MCP server {} is not available: {}", config_.name, error.what());
+    failure_ = error.what();
   }
-  if (finished) co_return;
-  next_try_ = std::chrono::steady_clock::now() + kPauseAfterHanging;
-  throw Error("MCP server {} is not available: it listed no tools within {:g} s (startSeconds)", config_.name,
-              seconds(config_.start_limit));
 }
 
 Task<> Server::start() {

@@ -43,6 +43,7 @@ class Server {
   };
 
   [[nodiscard]] bool is_running() const { return connection_ && connection_->is_open(); }
+  Task<> attempt_update();
   Task<> start();
   Task<> start_and_list();
   Task<> list_until_settled();
@@ -59,6 +60,7 @@ class Server {
   bool answers_pings_ = true;
   bool updating_ = false;
   Wakeup updated_;
+  std::string failure_;  ///< Of the last update; empty if it succeeded or was cancelled.
   std::chrono::steady_clock::time_point next_try_;
   std::vector<std::string> pages_;
   std::map<std::string, Offered> offered_;  ///< By the name in the catalogue.

@@ -12,7 +12,9 @@ const fault = (code, message) => Object.assign(new Error(message), { code });
 const schemaOf = (type) => ({ type: "object", properties: { word: { type, "x-mcp-header": "Word" } } });
 
 /** The mcpServers entry for a stdio server. `log` names a file that gets its pid and each line that it reads. */
-export const stdioMcpServer = (options = {}) => ({ command: process.execPath, args: [program, JSON.stringify(options)] });
+export function stdioMcpServer(options = {}) {
+  return { command: process.execPath, args: [program, JSON.stringify(options)] };
+}
 
 /** Returns the function that takes one message. `push` sends one that answers nothing. */
 function protocol({ modern = false, extraTools = 0, pageSize = 100, retypedIf, beforeInitialize }, push) {

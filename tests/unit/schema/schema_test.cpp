@@ -103,6 +103,7 @@ TEST_CASE("patterns mean what they mean in ECMAScript") {
     CHECK(match(beyond, "a") == "cannot check");
   }
   CHECK(match("^(a+)+$", std::string(1'000'000, 'a') + "b") == "refused");
+  CHECK(match("a.{1000}b", std::string(1'000'000, 'a')) == "cannot check");
 }
 
 TEST_CASE("schemas as pydantic and zod write them are checked") {
