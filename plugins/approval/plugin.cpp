@@ -63,7 +63,7 @@ class Approvals {
 
     const auto& approver = run.agent.options().approver;
     if (!approver) {
-      if (!leaves || tool.allowed_unattended) co_return Verdict{};
+      if (!leaves || (tool.allowed_unattended && !is_read_only(run.agent))) co_return Verdict{};
       co_return denied(
           fmt::format("denied: this call leaves the sandbox, and there is nobody to approve it. Do without "
                       "it, or tell the "
