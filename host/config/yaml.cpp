@@ -102,6 +102,7 @@ std::string child_pointer(std::string_view pointer, std::string_view key) {
 }
 
 std::string YamlDocument::where(std::string_view pointer) const {
+  if (lines.empty()) return name;
   while (!lines.contains(pointer) && pointer.contains('/')) pointer = pointer.substr(0, pointer.rfind('/'));
   const auto found = lines.find(pointer);
   return fmt::format("{}:{}", name, found != lines.end() ? std::max(found->second, 1) : 1);
@@ -120,6 +121,9 @@ Result<YamlDocument> parse_yaml(std::string_view text, std::string name) {
       throw YAML::Exception(parts[1].Mark(), "a second document starts here; remove the `---`");
     Converter(document).append(parts.empty() ? YAML::Node() : parts.front(), "", 0);
   } catch (const YAML::Exception& error) {
+    // yaml-cpp refuses some JSON, such as an emoji escaped as a surrogate pair. Its lines then stay unknown.
+    if (check_json(without_bom(text), DuplicateKeys::refuse))
+      return YamlDocument{document.name, compact_json(without_bom(text))};
     return failure("{}:{}: not valid YAML: {}", document.name, error.mark.line + 1, error.msg);
   }
   return document;
