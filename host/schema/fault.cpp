@@ -1,9 +1,9 @@
 #include "host/schema/fault.hpp"
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 
 #include "host/base/text.hpp"
+#include "host/config/yaml.hpp"
 
 namespace foregone::schema {
 namespace {
@@ -16,18 +16,12 @@ struct Place {
   std::string path;  ///< As a person writes it: `.edits[2].text`.
 };
 
-std::string pointer_step(std::string key) {
-  boost::replace_all(key, "~", "~0");
-  boost::replace_all(key, "/", "~1");
-  return "/" + key;
-}
-
 std::optional<Place> find_place(const json::value& within, const json::value* wanted) {
   if (&within == wanted) return Place{};
   if (const auto* object = within.if_object()) {
     for (const auto& member : *object) {
       if (const auto place = find_place(member.value(), wanted)) {
-        return Place{pointer_step(member.key()) + place->pointer,
+        return Place{child_pointer("", member.key()) + place->pointer,
                      "." + one_line(member.key(), kQuotedBytes) + place->path};
       }
     }
@@ -71,7 +65,7 @@ Fault union_fault(const json::value& value, std::vector<Fault> faults) {
 
 SchemaVerdict verdict_of(const Fault& fault, const json::value& instance, const ExactJson& numbers) {
   auto [pointer, path] = find_place(instance, fault.value).value_or(Place{});
-  if (fault.key) pointer += pointer_step(*fault.key);
+  if (fault.key) pointer = child_pointer(pointer, *fault.key);
   if (path.starts_with('.')) path.erase(0, 1);
   const auto words = fault.expected.empty()
                          ? one_line(fault.problem, kReasonBytes)

@@ -87,6 +87,19 @@ test("arguments reach a server as they were written", async (t) => {
   assert.match(world.read("server.log"), /"arguments":\{"id":9007199254740993,"ratio":0\.10\}/);
 });
 
+test("a read-only sandbox denies a tool that is not marked read-only", async (t) => {
+  const world = worldWith(t);
+  const run = await world.turn(["--sandbox", "read-only", ...world.script(replies(use("env"))), "go"]);
+  assert.equal(run.results[0].fate, "denied");
+});
+
+test("a file may escape an emoji as JSON does", async (t) => {
+  const mcpServers = { s: { ...stdioMcpServer(), env: { MOOD: "EMOJI" } } };
+  const world = new World(t, { "mcp.json": JSON.stringify({ mcpServers }).replace("EMOJI", "\\ud83d\\ude00") });
+  const run = await world.turn(["--mcp-config", "mcp.json", ...world.script(replies(use("env"))), "go"]);
+  assert.equal(JSON.parse(texts(run)[0]).MOOD, "😀");
+});
+
 test("a server's ping is answered, and its other requests are refused", async (t) => {
   const run = await worldWith(t).calls([use("ask", { method: "ping" }), use("ask", { method: "sampling/createMessage" })]);
   const [ping, sampling] = texts(run).map((text) => JSON.parse(text));
