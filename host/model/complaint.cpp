@@ -85,6 +85,9 @@ std::string remedy_for(const Endpoint& endpoint, std::string_view model, int sta
   if (status == 401 || mentions(words, kBadKey)) return key_remedy(endpoint);
   if (status == 407) return "check the user and password in HTTP_PROXY";
   if (mentions(words, kUnknownModel)) return fmt::format("check the model's name, \"{}\"", model);
+  if (mentions(words, "max_(output_|completion_)?tokens"))
+    return "change maxOutputTokens in the configuration";
+  if (mentions(words, "effort|thinking[. ]type")) return "choose another --effort, or leave it out";
   if (status == 404 || status == 405) {
     return fmt::format("check the model's name, \"{}\", and the base URL, which often ends in /v1", model);
   }

@@ -128,6 +128,7 @@ test("a refusal fails at once, with its cause and remedy and without the key", a
   for (const [reply, pattern] of [
     [refuse(401, "Wrong: test-key"), /401 \(Wrong: \*\*\*\): check the key in DEEPSEEK_API_KEY/],
     [refuse(400, "Model Not Exist"), /Model Not Exist.*check the model's name, "deepseek-flash"/],
+    [refuse(400, "max_tokens: 32000 > 4096"), /change maxOutputTokens/],
     [refuse(402, "Insufficient Balance"), /add credit/],
     [refuse(429, "Later", { "retry-after": "3600" }), /pause of 3600 s/],
     [(response) => response.end("<html><h1>Sign in</h1></html>"), /check the base URL: Sign in/],
