@@ -109,8 +109,8 @@ class TerminalChat {
     } else if (result.end == TurnResult::End::step_limit) {
       say(Style::yellow, "Stopped at the step limit (--max-steps): tell it to go on.");
     } else if (!result.error.empty()) {
-      const auto advice = model_advice(agent);
-      say(Style::red, agent.model().empty() ? advice : one_line(result.error, kLongestError));
+      say(Style::red, agent.model().empty() ? "That needs a model: choose one with /model."
+                                            : one_line(result.error, kLongestError));
     }
     if (result.zero_model && result.substitutions == 0)
       return say(Style::dim, "0 model requests; /model-answer asks the model");

@@ -56,8 +56,9 @@ std::string model_advice(Agent& agent) {
     text += fmt::format("  {:18} {}\n", endpoint.name + "/NAME", state);
   }
   return text +
-         "\nChoose one with /model deepseek/deepseek-flash, say; or for good with\n"
-         "FOREGONE_MODEL. `foregone demo` shows Foregone at work with no model.";
+         "\nFor this chat:   /model deepseek/deepseek-flash\n"
+         "For every chat:  export FOREGONE_MODEL=deepseek/deepseek-flash\n"
+         "With no key:     foregone demo";
 }
 
 std::string context_use(Agent& agent) {

@@ -10,7 +10,7 @@ namespace foregone::chat {
 /// How to get a model that can answer; empty if the agent has one.
 std::string model_advice(Agent& agent);
 
-/// Such as "12% of 128000 tokens"; empty if nothing watches the context.
+/// Such as "12% of 128k"; empty if nothing watches the context.
 std::string context_use(Agent& agent);
 
 /// The newest sessions of the agent's workspace.

@@ -88,7 +88,10 @@ void View::show_message(const AssistantMessage& message, const Event& event) {
 
 void View::show_result(const ToolResult& result, const Event& event) {
   draw_diff(result.diff);
-  if (running_shell_) draw_output(result.receipt.out + result.receipt.err);
+  if (running_shell_) {
+    draw_output(result.receipt.out);
+    draw_output(result.receipt.err);
+  }
   progress_(event);
   wake(kThinking);
 }
@@ -142,7 +145,8 @@ void View::put(const std::vector<Span>& spans) {
   if (spans.empty()) return;
   erase_status();
   std::string bytes;
-  for (const auto& span : spans) bytes += styled(span.style, span.text);
+  for (const auto& span : spans)
+    bytes += can_redraw() ? wrapper_.add(span, columns()) : styled(span.style, span.text);
   draw(bytes);
   in_line_ = !spans.back().text.ends_with('\n');
   last_text_ = Clock::now();
@@ -155,6 +159,7 @@ void View::erase_status() {
 void View::end_line() {
   erase_status();
   if (std::exchange(in_line_, false)) draw("\n");
+  wrapper_ = {};
 }
 
 }  // namespace foregone::chat

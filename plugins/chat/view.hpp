@@ -9,6 +9,7 @@
 #include "host/session/conversation.hpp"
 #include "host/tools/tool_registry.hpp"
 #include "prose.hpp"
+#include "wrapper.hpp"
 
 namespace foregone::chat {
 
@@ -40,6 +41,7 @@ class View {
   const ToolRegistry& tools_;
   Observer progress_;
   Prose prose_;
+  Wrapper wrapper_;
   std::string activity_;  ///< Empty while at rest.
   Clock::time_point since_;
   Clock::time_point last_text_;

@@ -45,8 +45,7 @@ class Keeper {
         co_return co_await next();
       } catch (const ProviderError& error) {
         if (error.kind != ProviderError::Kind::overflow) throw;
-        if (overflows > kMostOverflows || plan_forced_summary(conversation(), budget()) == 0)
-          throw too_long(error.what());
+        if (overflows > kMostOverflows || !can_shrink()) throw too_long(error.what());
       }
       learn_from_overflow();
       if (!cut_newest_output()) co_await replace(plan_forced_summary(conversation(), budget()), false);
@@ -63,6 +62,13 @@ class Keeper {
  private:
   [[nodiscard]] const Conversation& conversation() const { return agent_.conversation(); }
 
+  /// A prompt that is nearly the whole request is no reason to give up the conversation before it.
+  [[nodiscard]] bool can_shrink() const {
+    const auto* request = conversation().last_user();
+    if (request != nullptr && estimate(request->text) > estimate(conversation()) * 4 / 5) return false;
+    return plan_forced_summary(conversation(), budget()) > 0;
+  }
+
   bool fits_with_summary() {
     return size() + budget().summary() <= budget().window && conversation().prefix().model == agent_.model();
   }
@@ -75,10 +81,14 @@ class Keeper {
       throw too_long(fmt::format("{} tokens", shares.window));
     if (cut_newest_output() && size() <= shares.limit()) co_return;
     const auto clearing = plan_clearing(conversation(), shares);
-    if (clearing.after <= shares.limit() * 3 / 5 && clearing.after < clearing.before)
-      co_return clear(clearing);
+    // Where the provider has counted more than the estimate, every estimate is too low by as much.
+    const auto as_estimated = [&, counted = std::max(size(), clearing.before)](Tokens tokens) {
+      return tokens * clearing.before / counted;
+    };
+    if (clearing.after <= as_estimated(shares.limit() * 3 / 5)) co_return clear(clearing);
     // A summary that frees little more than it takes would be asked for again at every step.
-    const auto dropped = plan_summary(conversation(), shares, shares.recent(), shares.summary() * 3 / 2);
+    const auto dropped = plan_summary(conversation(), shares, as_estimated(shares.recent()),
+                                      as_estimated(shares.summary() * 3 / 2));
     if (dropped > 0) co_await replace(dropped, fits_with_summary());
   }
 

@@ -24,7 +24,9 @@ Result<Document> read_start(const fs::path& file, std::size_t limit) {
   bytes.resize(got);
   if (bytes.contains('\0')) return failure("it is not UTF-8 text: save it as UTF-8");
   const auto text = valid_utf8(without_bom(utf8_prefix(bytes, limit)));
-  return Document{file, fmt::to_string(fmt::join(lines_of(trim(text)), "\n")), bytes.size() > limit};
+  Document document{file, fmt::to_string(fmt::join(lines_of(trim(text)), "\n")), bytes.size() > limit};
+  std::ranges::replace(document.text, '\r', '\n');
+  return document;
 }
 
 }  // namespace

@@ -12,6 +12,15 @@ namespace {
 constexpr std::size_t kNameBytes = 64;
 constexpr std::size_t kDescriptionBytes = 1024;
 
+/// Text from a web page has no-break spaces, and text from a terminal colours; either would hide a key.
+std::string plain(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\u00A0";
+  auto out = printable(text);
+  for (auto at = out.find(kNoBreakSpace); at != std::string::npos; at = out.find(kNoBreakSpace, at))
+    out.replace(at, kNoBreakSpace.size(), " ");
+  return out;
+}
+
 /// Many skills say `description: Use when: ...`, which YAML refuses. Such a value becomes a block scalar.
 std::string as_yaml(std::string_view line) {
   constexpr std::string_view kKey = "description:";
@@ -23,7 +32,8 @@ std::string as_yaml(std::string_view line) {
 }  // namespace
 
 Result<Skill> parse_skill(std::string_view text, std::string_view folder_name) {
-  const auto lines = lines_of(text);
+  const auto cleaned = plain(text);
+  const auto lines = lines_of(cleaned);
   const auto is_fence = [](std::string_view line) { return trim(line) == "---"; };
   const bool opens = !lines.empty() && is_fence(lines.front());
   const auto end = opens ? std::find_if(lines.begin() + 1, lines.end(), is_fence) : lines.end();

@@ -72,6 +72,15 @@ test("a prompt too big for the window is refused, not cut, and the session goes 
   assert.equal(model.overflows, 1);
 });
 
+test("a pasted log that the provider refuses does not cost the conversation before it", async (t) => {
+  const model = await windowModel(t, 16_000, () => ({ text: "Done." }));
+  const world = new World(t);
+  await world.turn([...model.flags, REQUEST]);
+  const run = await world.turn([...model.flags, "--resume", "last", "-"], { input: files["300-2.txt"] });
+  assert.match(run.result.error, /not fit/);
+  assert.deepEqual(compactions(run), []);
+});
+
 test("a model that gives no summary costs the conversation nothing", async (t) => {
   const usage = { prompt_tokens: 15_000, completion_tokens: 10 };
   const reply = (body) => (asksForSummary(body) ? { calls: [call("read")] } : { text: files["40-3.txt"], usage });
