@@ -4,13 +4,13 @@ import fs from "node:fs";
 import { createRequire } from "node:module";
 import { Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk";
+import { ajv } from "./schemas.js";
 import { jsonLines } from "./world.js";
 
 // The SDK forgives what it cannot read, so each message is also held against the protocol's own schema.
 const require = createRequire(import.meta.url);
-const Ajv = createRequire(require.resolve("@modelcontextprotocol/sdk/types.js"))("ajv/dist/2020.js");
 const protocol = JSON.parse(fs.readFileSync(require.resolve("@agentclientprotocol/sdk/schema/v1/schema.json")));
-const ajv = new Ajv({ strict: false, validateFormats: false }).addSchema({ $defs: protocol.$defs }, "acp");
+ajv.addSchema({ $defs: protocol.$defs }, "acp");
 
 export function assertConforms(type, value) {
   assert.ok(ajv.validate(`acp#/$defs/${type}`, value), `${JSON.stringify(value)} is no ${type}: ${ajv.errorsText()}`);

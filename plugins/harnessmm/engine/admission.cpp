@@ -21,8 +21,9 @@ std::optional<std::string> placeholder_in_text(const std::string& text, bool is_
 
   static const RE2 whole(R"(( *(?:<[A-Za-z][\w./ -]*\w>|\{\{[^{}\n]*\}\}) *))");
   static const RE2 reference(
-      R"(((?:\{\{|\$\{) *(?:root|prev|[A-P]|(?:step_?)?\d+)\.(?:stdout|stderr|return_code|output|result)\b))");
-  static const RE2 in_command(R"((?:^|[^<])(<[A-Z][A-Z0-9_]+>|\{\{ *\w+\.(?:stdout|stderr|return_code)\b))");
+      R"((\{\{ *(?:root|prev|[A-P]|(?:step_?)?\d+)\.(?:stdout|stderr|return_code|output|result)\b))");
+  static const RE2 in_command(
+      R"((?:^|[^<])(<[A-Z][A-Z0-9_]+>|[{$]\{ *\w+\.(?:stdout|stderr|return_code)\b))");
   std::string found;
   const bool any = RE2::FullMatch(text, whole, &found) || RE2::PartialMatch(text, reference, &found) ||
                    (is_command && RE2::PartialMatch(text, in_command, &found));

@@ -13,13 +13,14 @@ constexpr std::size_t kHeadingBytes = 60;
 constexpr std::size_t kListedBytes = 40;
 
 constexpr std::string_view kThenInstruction =
-    "When you already know your next calls, add them to a call as `then`; they run without asking you again: "
-    R"([{{{},"expect":{{"stdout_contains":"ok"}},"else":[...]}},{{"tool":"read","args":{{"path":"a"}}}},)"
+    "When you already know your next steps (e.g. edit, test, answer), list them in a call's `then`; once it "
+    "succeeds they run without you: "
+    R"([{{{},"expect":{{"stdout_contains":"ok"}},"else":[{{"tool":"read","args":{{"path":"log"}}}}]}},)"
     R"({{"say":"final answer"}}]. )"
-    "Each runs only if the one before exited 0 and met its own optional expect (also return_code, "
-    "stdout_equals, stderr_empty, json_equals:{{path,value}}); if not, that one's else runs, or you take "
-    "over. "
-    "Literal arguments only. End with say if success needs no reading.";
+    "Optional expect describes that entry's own result (also return_code, default 0; stdout_equals; "
+    "stderr_empty; json_equals:{{path,value}}). If met, the next entry runs; if not, its else does, or you "
+    "take "
+    "over. Literal values only.";
 
 constexpr std::string_view kTagInstruction =
     "When you already know two or more next calls, make one call and write in your text, outside code "

@@ -106,7 +106,7 @@ TEST_CASE("each fault makes a whole bank invalid, and the reason names it") {
 TEST_CASE("variables, here-documents, HTML and templates are literals") {
   for (const auto* then :
        {R"([{"run":"ls $HOME ${PWD} <in >out"}])", R"([{"run":"cat <<EOF>a\nb\nEOF"}])",
-        R"([{"tool":"write","args":{"content":"<HTML><p>{{ name }} {{ result.stdout }}</p>"}}])",
+        R"([{"tool":"write","args":{"content":"<HTML><p>{{ name }} {{ result.stdout }} ${A.result}</p>"}}])",
         R"("[{\"run\":\"a\"}]")", R"([{"run":"a","expect":null,"else":null}])"}) {
     CAPTURE(then);
     CHECK(with_then(then).standing().value().decision.kind == Kind::substitute);
