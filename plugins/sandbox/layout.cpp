@@ -148,7 +148,8 @@ Policy draw_policy(const Terms& terms, const fs::path& scratch) {
     if (terms.read_only || !terms.agent_hidden.empty()) apply_agent_options(policy, terms, in_workspace);
     return policy;
   }
-  if (terms.workspace == terms.home) {
+  // Libraries in plugins/ load unconfined, on the strength of lying there.
+  if (terms.workspace == terms.home || terms.workspace == terms.home / "plugins") {
     throw Error("the workspace is foregone's own home, which tools must not see: name another with -C");
   }
 

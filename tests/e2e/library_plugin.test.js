@@ -126,6 +126,15 @@ test("a plugin built against the installed headers", async (t) => {
     await assertRefused(world, /has changed since it was accepted/);
   });
 
+  await t.test("cannot be planted in the home's plugins/ by an agent that works there", async (t) => {
+    const world = new World(t);
+    install(world, example, { id: "word-count" });
+    const flags = world.script([{ calls: [{ tool: "write", args: { path: "it.so", content: "" } }] }, { text: "Done." }]);
+    const { stdout } = await world.turn([...flags, "-C", path.join(world.home, "plugins"), "Empty it"]);
+    assert.match(stdout, /own home/);
+    assert.ok(fs.readFileSync(path.join(world.home, "plugins/it.so")).equals(example));
+  });
+
   await t.test("is not loaded by a workspace's file until that is trusted", async (t) => {
     const world = new World(t, { "probe.so": probe });
     rows(world, [{ id: "probe", library: "../probe.so", sha256: sha256(probe) }], ".foregone/config.yml");
