@@ -33,7 +33,8 @@ export default async (bench) => {
   }
   await world.foregone(["trust"]);
 
-  const foregone = (args, stdio) => assert.equal(spawnSync(binary, args, { cwd: world.workspace, env: world.env, stdio }).status, 0);
+  const foregone = (args, stdio) =>
+    assert.equal(spawnSync(binary, args, { cwd: world.workspace, env: world.env, stdio }).status, 0);
   const lines = (prompts) => prompts.map((prompt) => `${JSON.stringify({ prompt })}\n`).join("");
   const tryAll = async (prompts) => {
     const file = world.write("prompts.jsonl", lines(prompts));

@@ -45,12 +45,20 @@ test("a hit is a logged turn that needs no model and no key, and costs nothing",
   const { code, result } = await world.turn(["What is 255 in hexadecimal?"], { env: { DEEPSEEK_API_KEY: "" } });
   assert.equal(code, 0);
   assert.equal(result.text, "255 in base 10 is ff in base 16");
-  assert.deepEqual([result.zero_model, result.model_requests, result.usage], [true, 0, { input: 0, cached: 0, output: 0 }]);
+  assert.deepEqual([result.zero_model, result.model_requests], [true, 0]);
+  assert.deepEqual(result.usage, { input: 0, cached: 0, output: 0 });
   assert.match((await world.foregone(["sessions", "show", "last"])).stdout, /zero-model.*ff in base 16/);
 });
 
 test("--no-fast-path sends the prompt to the model", async (t) => {
   assert.equal((await ask(new World(t), "What is 2+2?", undefined, "--no-fast-path")).text, "from the model");
+});
+
+test("/model-answer in chat sends the prompt to the model", async (t) => {
+  const world = new World(t);
+  const input = "What is 6*7?\n/model-answer\n";
+  const chat = await world.foregone(["chat", ...world.script([{ when: "6*7", text: "from the model" }])], { input });
+  assert.match(chat.stdout, /6 × 7 = 42.*from the model/s);
 });
 
 test("a possible reply to the model, or a prompt that points back, goes to the model", async (t) => {

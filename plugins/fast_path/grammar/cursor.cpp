@@ -18,7 +18,9 @@ std::size_t alternative_end(std::string_view pattern, std::size_t at) {
     const char c = pattern[at];
     if (c == '\\') ++at;
     if (c == '(' || c == '[') ++depth;
-    if ((c == '|' && depth == 0) || ((c == ')' || c == ']') && depth-- == 0)) return at;
+    const bool closes = c == ')' || c == ']';
+    if ((closes || c == '|') && depth == 0) return at;
+    if (closes) --depth;
   }
 }
 

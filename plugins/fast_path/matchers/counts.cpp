@@ -94,8 +94,8 @@ Reply match_counts(const Question& question) {
   }
   Thing thing{'c'};
   if (!question.is({"length of [the] [string|text|word] \"", "[字符串] \" 的长度"}) &&
-      !question.is({"(how many|count [the] [number of]|number of) {0} [are there|are] in [the] "
-                    "[string|text|word|sentence|phrase] [:] \"",
+      !question.is({"how many {0} [are there|are] in [the] [string|text|word|sentence|phrase] [:] \"",
+                    "(count [the] [number of]|number of) {0} in [the] [string|text|word] [:] \"",
                     "how many {0} does [the] [string|text|word|sentence|phrase] \" (have|contain)",
                     "{0} count (of|for) \"", "[字符串] \" [里|中] [一共|共] 有 (几|多少) [个] {0}",
                     "[统计] \" 的 {0} 数"},
