@@ -69,10 +69,11 @@ class Listening {
     tasks_.spawn(accept_connections());
     tasks_.spawn(enforce_deadlines());
     try {
-      co_await Wakeup().wait();
+      co_await stopped_accepting_.wait();
     } catch (const boost::system::system_error&) {
-      site_.stopping = true;
+      log::debug("the server was told to stop");
     }
+    site_.stopping = true;
     co_await asio::this_coro::reset_cancellation_state();
     co_await within(shutdown_limit, until_idle());
     for (const auto& connection : snapshot()) connection->cancel_handler();
@@ -83,6 +84,7 @@ class Listening {
 
  private:
   Task<> accept_connections() {
+    const Registration failed([this] { stopped_accepting_.notify(); });
     const auto protocol = acceptor_.local_endpoint().protocol();
     while (true) {
       Fd client(::accept4(acceptor_.native_handle(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
@@ -138,6 +140,7 @@ class Listening {
   std::size_t max_connections_;
   std::set<std::shared_ptr<ServerConnection>> connections_;
   Wakeup arrived_;
+  Wakeup stopped_accepting_;
   TaskGroup tasks_;
 };
 

@@ -19,9 +19,10 @@ export function reuseState({ enabled, counters }) {
 /** @param {Status} data */
 export function stateHeading({ status }) {
   const state = reuseState(status);
+  const unused = state === "waiting" && status.counters.requests === 0;
   return h(`header.state.${STATE_TONES[state]}`, {},
     h("h1", { "aria-live": "polite" }, h("span.dot"), t(`state.${state}`)),
-    h("p", {}, t(`state.${state}.why`, status.counters)));
+    h("p", {}, t(unused ? "state.unused" : `state.${state}.why`, status.counters)));
 }
 
 /** @param {Status} data */

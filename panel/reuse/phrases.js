@@ -26,6 +26,10 @@ export const t = translator({
     "{requests} {requests:request|requests} intercepted so far. Reuse starts when the model writes down its next steps along with a tool call.",
     "目前已拦截 {requests} 次请求。当模型随工具调用写下后续步骤时，复用即会开始。",
   ],
+  "state.unused": [
+    "0 requests intercepted so far. Start foregone in a terminal, and its requests appear here as they happen.",
+    "目前已拦截 0 次请求。在终端启动 foregone 后，请求会实时显示于此。",
+  ],
   "state.off": ["Reuse is off", "复用已关闭"],
   "state.off.why": [
     "Every request goes to the model. To turn it on, enable the row harnessmm-guarded-reuse in config.yml.",
@@ -39,7 +43,7 @@ export const t = translator({
   certificates: ["Certificates issued", "已签发证书"],
   "certificates.note": ["{uncertified} uncertified", "{uncertified} 次未获证书"],
   banks: ["Action banks", "动作库"],
-  "banks.note": ["{refused} refused · {pending} {pending:action|actions} pending", "拒收 {refused} 个 · {pending} 个动作待执行"],
+  "banks.note": ["{refused} refused · {pending} {pending:action|actions} pending", "拒收 {refused} · 待执行动作 {pending}"],
   hitRate: ["Guard hit rate", "守卫命中率"],
   "hitRate.note": ["{deferrals} left to the model", "{deferrals} 次交回模型"],
 

@@ -57,7 +57,7 @@ function trendChart(points) {
       const y = percent(1 - level / height);
       return [svg("line", { x2: "100%", y1: y, y2: y }), svg("text", { x: -8, y, dy: 4, "text-anchor": "end" }, formatNumber(level))];
     }),
-    [...axisTicks(last.step).filter((step) => step < 0.88 * last.step), last.step].map((step) =>
+    [...axisTicks(last.step).filter((step) => step < 0.9 * last.step), last.step].map((step) =>
       svg("text", { x: percent(step / last.step), y: "100%", dy: 18, "text-anchor": step === last.step ? "end" : "middle" }, formatNumber(step))),
     svg("svg", { viewBox: `0 ${-height} ${last.step} ${height}`, preserveAspectRatio: "none" },
       svg("path", { class: "area", d: `${line}V0z` }),
