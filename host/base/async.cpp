@@ -62,6 +62,12 @@ Task<> with_quiet_end(Task<> work) {
   if (thrown) std::rethrow_exception(thrown);
 }
 
+/// Awaiting it throws in a cancelled task. A wait that was already complete when the cancellation came ends
+/// normally, and its task must not go on to use what its owner has destroyed.
+Task<> cancellation_point() {
+  co_return;
+}
+
 asio::steady_timer endless_timer() {
   return asio::steady_timer(loop(), asio::steady_timer::time_point::max());
 }
@@ -95,10 +101,12 @@ void throw_cancellation() {
 Task<> sleep_for(Duration duration) {
   asio::steady_timer timer(loop(), duration);
   co_await timer.async_wait(asio::use_awaitable);
+  co_await cancellation_point();
 }
 
 Task<> yield_now() {
   co_await asio::post(loop(), asio::use_awaitable);
+  co_await cancellation_point();
 }
 
 Task<> wait_readable(int fd) {

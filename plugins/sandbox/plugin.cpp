@@ -77,8 +77,6 @@ class Bubblewrap final : public Sandbox {
   Task<> warm_up_soon(Agent* agent) {
     constexpr auto kRequestSent = std::chrono::milliseconds(25);
     co_await sleep_for(kRequestSent);
-    // The agent may have gone after the timer fired, and then this throws.
-    co_await yield_now();
     try {
       enclosure_of(*agent)->warm_up();
     } catch (const Error& error) {

@@ -56,3 +56,23 @@ TEST_CASE("the first failure in a group cancels the rest and is rethrown") {
 TEST_CASE("what offloaded work throws reaches its caller") {
   CHECK_THROWS_WITH(block_on(offload([] { throw Error("elsewhere"); })), "elsewhere");
 }
+
+TEST_CASE("a task that is cancelled after its wait is over, but before it resumes, goes no further") {
+  bool waiting = false;
+  bool went_on = false;
+  const auto victim = [&]() -> Task<> {
+    waiting = true;
+    co_await yield_now();
+    went_on = true;
+  };
+  const auto scene = [&]() -> Task<> {
+    TaskGroup group;
+    group.spawn(victim());
+    while (!waiting) co_await yield_now();
+    REQUIRE_FALSE(went_on);
+    group.cancel();
+    co_await group.join();
+  };
+  block_on(scene());
+  CHECK_FALSE(went_on);
+}
