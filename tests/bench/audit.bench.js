@@ -1,4 +1,4 @@
-// `status` and `audit verify` on a short and a very long history.
+// `status` and `audit verify` on a short and a very long history, and the cost of keeping the record.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fillAuditLog } from "../support/audit_home.js";
@@ -27,7 +27,19 @@ async function verify(world) {
   return { seconds: (performance.now() - start) / 1000, megabytes, lines: JSON.parse(running.stdout).lines };
 }
 
+/** What a substituted step costs in all, with its durable log, certificate and audit lines. */
+async function substitutedStep(bench) {
+  const world = new World(bench);
+  const turnOf = async (actions) => {
+    const then = Array.from({ length: actions }, () => ({ tool: "harnessmm_status" }));
+    const script = world.script([{ calls: [{ tool: "harnessmm_receipts", args: { then } }] }, { text: "Done." }]);
+    return medianRun(world, ["run", ...script, "Report."]);
+  };
+  bench.report("a substituted step", ((await turnOf(8)) - (await turnOf(1))) / 7, "ms");
+}
+
 export default async function (bench) {
+  await substitutedStep(bench);
   const costs = [];
   for (const count of [1000, 1_000_000]) {
     const world = new World(bench);

@@ -93,7 +93,8 @@ test("deleting a session erases its arguments everywhere, and the chain survives
   const verified = await verify(world);
   assert.deepEqual([verified.lines, verified.certificates, verified.chain_only], [14, 2, 2]);
   const panel = await assertConsistent(world);
-  assert.deepEqual([panel.status.counters.certificates, panel.status.sessions, panel.sessions.map(({ id }) => id)], [4, 1, [other]]);
+  const listed = panel.sessions.map(({ id }) => id);
+  assert.deepEqual([panel.status.counters.certificates, panel.status.sessions, listed], [4, 1, [other]]);
 });
 
 test("rotation keeps every segment, and deletion reaches into all of them", async (t) => {
@@ -132,7 +133,8 @@ test("reading changes nothing; lists are bounded and totals exact", async (t) =>
   const stored = () => [sql(world, ".dump"), fs.readFileSync(auditFile(world), "utf8")];
   const before = stored();
   const panel = await status(world);
-  assert.deepEqual([panel.status.counters.certificates, panel.audit.lines, panel.trend.at(-1)], [300, 1000, { step: 400, substitutions: 300 }]);
+  assert.deepEqual([panel.status.counters.certificates, panel.audit.lines], [300, 1000]);
+  assert.deepEqual(panel.trend.at(-1), { step: 400, substitutions: 300 });
   assert.deepEqual([panel.banks.length, panel.certificates.length, panel.events.length], [20, 50, 100]);
   assert.equal((await verify(world)).certificates, 300);
   assert.deepEqual(stored(), before);

@@ -37,7 +37,8 @@ test("edit, test and closing answer take one request, and three with reuse off",
     if (!enabled) continue;
     const panel = await assertConsistent(world);
     assert.deepEqual([panel.phase, panel.status.counters.requests, panel.diagnostics.guardHitRate], ["C", 3, 100]);
-    assert.deepEqual(panel.distributions, { tools: { bash: 1, say: 1 }, guardFields: { return_code: 2, stdout_equals: 1 } });
+    assert.deepEqual(panel.distributions.tools, { bash: 1, say: 1 });
+    assert.deepEqual(panel.distributions.guardFields, { return_code: 2, stdout_equals: 1 });
     assert.deepEqual(panel.trend, [{ step: 2, substitutions: 1 }, { step: 3, substitutions: 2 }]);
     const certificates = auditEvents(world).filter((event) => event.schema).map((event) => assertFits("certificate", event));
     assert.deepEqual(certificates.map((one) => [one.exact_arguments, one.steps_before, one.steps_after]), [
@@ -167,7 +168,8 @@ test("the model's tools report on its own session alone", async (t) => {
   const { run } = await play(t, { calls: [bash("true", then)] }, { world });
   const [receipts, figures] = run.results.slice(-2).map((result) => JSON.parse(result.text));
   assert.deepEqual(receipts.map((certificate) => assertFits("certificate", certificate).exact_arguments), [{ command: "echo two" }]);
-  assert.deepEqual([figures.enabled, figures.policy.minimumChain, figures.counters.certificates, figures.pendingActions], [true, 2, 3, 0]);
+  assert.deepEqual([figures.enabled, figures.policy.minimumChain], [true, 2]);
+  assert.deepEqual([figures.counters.certificates, figures.pendingActions], [3, 0]);
   const scoped = await status(world, "--session", "last");
   assert.deepEqual([scoped.status.counters.certificates, scoped.banks.length, scoped.sessions.length], [4, 1, 2]);
   const unknown = await status(world, "--session", "nobody");

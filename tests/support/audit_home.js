@@ -93,10 +93,15 @@ export async function assertConsistent(world) {
   const of = (kind) => events.filter((event) => event.kind === `gdr/${kind}`);
   const panel = await status(world);
   const { counters, pendingActions } = panel.status;
-  assert.deepEqual(
-    [counters.substitutions, counters.certificates, counters.uncertified, counters.deferrals, counters.banksAuthored, counters.invalidBanks],
-    ["compiled-native-action", "substitution-certificate", "uncertified-execution", "defer", "bank-authored", "invalid-bank"].map((kind) => of(kind).length),
-  );
+  const kinds = {
+    substitutions: "compiled-native-action",
+    certificates: "substitution-certificate",
+    uncertified: "uncertified-execution",
+    deferrals: "defer",
+    banksAuthored: "bank-authored",
+    invalidBanks: "invalid-bank",
+  };
+  for (const [counter, kind] of Object.entries(kinds)) assert.equal(counters[counter], of(kind).length, counter);
   const names = (list) => list.map((event) => `${event.session} ${event.bank} ${event.candidate_id}`).sort();
   assert.deepEqual(names([...of("substitution-certificate"), ...of("uncertified-execution")]), names(of("compiled-native-action")));
   assert.deepEqual([pendingActions, panel.audit.lines, panel.audit.chain], [0, events.length, "holds"]);
