@@ -1,6 +1,7 @@
 #include "episode.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace foregone::harnessmm {
 
