@@ -61,12 +61,13 @@ std::optional<Approval> parse_answer(std::string_view typed, bool session_on_off
 }
 
 Task<Approval> ask_approval(Editor& editor, ApprovalRequest request) {
+  const Registration afterwards([&] { editor.release_typed(); });
+  co_await editor.hold_typed();
   draw_line(Style::yellow,
             fmt::format("  {} needs your approval: {}", request.run->call.name, revealed(request.why)));
   for (const auto& line : argument_lines(request.run->arguments))
     draw(fmt::format("  {} {}\n", styled(Style::yellow, "│"), styled(line.style, line.text)));
-  const Registration afterwards([&] { editor.release_typed(); });
-  co_await editor.hold_typed();
+
   const bool for_session = !request.grant.empty();
   while (true) {
     draw_line(Style::plain, "  y           allow once");

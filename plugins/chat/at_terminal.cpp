@@ -13,6 +13,7 @@ namespace foregone::chat {
 namespace {
 
 constexpr std::size_t kLongestInHistory = 4096;
+constexpr std::chrono::milliseconds kKeyLook{100};
 constexpr std::size_t kLongestError = 2000;
 
 class TerminalChat {
@@ -63,7 +64,7 @@ class TerminalChat {
     if (const auto advice = model_advice(agent); !advice.empty()) draw_line(Style::yellow, '\n' + advice);
   }
 
-  /// False if Ctrl-C ended it.
+  /// False if Ctrl-C or Esc ended it.
   Task<bool> interruptible(Task<> work) {
     activity_.spawn(std::move(work));
     const bool finished = co_await activity_.join();
@@ -73,9 +74,17 @@ class TerminalChat {
 
   Task<> read(std::optional<std::string>* line) { *line = co_await editor_.read(">"); }
 
+  Task<> watch_for_escape() {
+    while (true) {
+      co_await sleep_for(kKeyLook);
+      if (editor_.take_escape()) activity_.cancel();
+    }
+  }
+
   Task<> respond(std::string line) {
-    TaskGroup animation;
-    animation.spawn(view_.animate());
+    TaskGroup meanwhile;
+    meanwhile.spawn(view_.animate());
+    meanwhile.spawn(watch_for_escape());
     view_.wake("thinking");
     try {
       add_to_history(line);
@@ -84,8 +93,8 @@ class TerminalChat {
       if (!is_cancellation(error)) say(Style::red, one_line(error.what(), kLongestError));
     }
     view_.rest();
-    animation.cancel();
-    co_await animation.join();
+    meanwhile.cancel();
+    co_await meanwhile.join();
   }
 
   /// As in a shell, a space in front keeps a line out of the history.

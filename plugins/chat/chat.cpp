@@ -119,7 +119,7 @@ Task<> Chat::help(std::string /*unused*/) {
   }
   surface_.say(text +
                "\nEnter sends, Alt-Enter starts a new line, Up and Ctrl-R find earlier prompts.\n"
-               "Ctrl-C stops a turn or clears the line, Ctrl-D leaves.");
+               "Esc or Ctrl-C stops a turn, Ctrl-C clears the line, Ctrl-D leaves.");
   co_return;
 }
 

@@ -8,6 +8,7 @@
 #include <clocale>
 #include <cstdio>
 #include <thread>
+#include <utility>
 
 #include "history.hpp"
 #include "host/base/console.hpp"
@@ -38,6 +39,7 @@ constexpr std::array kBindings{
     Binding{"\\e[1~", "ed-move-to-beg"},
     Binding{"\\e[4~", "ed-move-to-end"},
     Binding{"\\e[3~", "ed-delete-next-char"},
+    Binding{"\\ex", "ed-unassigned"},
 };
 
 unsigned char break_line(EditLine* line, unsigned /*key*/) {
@@ -116,6 +118,11 @@ Task<> Editor::on_thread(std::function<void()> work) {
   const Fd done(::eventfd(0, EFD_CLOEXEC));
   if (!stop || !done) throw Error("cannot read from the terminal: {}", errno_text());
   keyboard_.stop_at(stop.get());
+  reading_ = true;
+  const Registration after_joining([this] {
+    keyboard_.stop_at(-1);
+    reading_ = false;
+  });
   const std::jthread thread([&] {
     work();
     ::eventfd_write(done.get(), 1);

@@ -31,6 +31,8 @@ class Editor {
   /// Waits for a pause in the typing, and keeps all that was typed from `read` until `release_typed`.
   Task<> hold_typed();
   void release_typed();
+  /// Whether Esc has just been pressed. Never while a line is being read.
+  bool take_escape() { return !reading_ && keyboard_.take_escape(); }
   /// Forgets what was typed and is not yet read.
   void discard_typed();
 
@@ -50,6 +52,7 @@ class Editor {
   std::vector<std::string> completions_;
   std::string prompt_;
   std::string held_;
+  bool reading_ = false;  ///< The thread has the keyboard.
   struct ::history* history_ = nullptr;
   ::editline* line_ = nullptr;
 };

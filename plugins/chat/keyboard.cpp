@@ -14,6 +14,8 @@ namespace foregone::chat {
 namespace {
 
 constexpr int kForEver = -1;
+constexpr int kWithinSequence = 100;  ///< Most milliseconds between the bytes of one key.
+constexpr std::string_view kEscape = "\x1b";
 constexpr auto kIncomplete = static_cast<std::size_t>(-2);
 
 }  // namespace
@@ -36,7 +38,19 @@ Keyboard::Wait Keyboard::fill(int milliseconds) {
 }
 
 Keyboard::Wait Keyboard::wait() {
-  return pending_.empty() ? fill(kForEver) : Wait::input;
+  while (true) {
+    // By itself Esc means nothing at a prompt, and libedit would take the next key for part of it.
+    if (pending_ == kEscape && fill(kWithinSequence) == Wait::quiet) pending_.clear();
+    if (!pending_.empty()) return Wait::input;
+    if (const auto event = fill(kForEver); event != Wait::input) return event;
+  }
+}
+
+bool Keyboard::take_escape() {
+  const auto before = pending_.size();
+  if (fill(0) != Wait::input || pending_.substr(before) != kEscape) return false;
+  pending_.pop_back();
+  return true;
 }
 
 std::optional<wchar_t> Keyboard::character() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,6 +19,8 @@ class Keyboard {
   Wait wait();
   /// Nothing if the input has ended. What is not UTF-8 gives U+FFFD.
   std::optional<wchar_t> character();
+  /// Whether Esc, and nothing else, has been pressed since the last look. It does not block.
+  bool take_escape();
   /// All up to `mark`, which is dropped.
   std::string read_until(std::string_view mark);
 

@@ -1,6 +1,7 @@
 #include "prose.hpp"
 
 #include <bit>
+#include <utility>
 
 #include "host/base/text.hpp"
 

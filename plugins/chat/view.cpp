@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 #include <array>
+#include <utility>
 
 #include "host/agent/progress.hpp"
 #include "host/base/text.hpp"

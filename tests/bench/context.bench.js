@@ -10,7 +10,8 @@ const cpuMilliseconds = (pid) => Number(fs.readFileSync(`/proc/${pid}/schedstat`
 export default async (bench) => {
   const samples = new Map();
   const model = await windowModel(bench, 32_000, (step) => {
-    if (step % 500 === 0) samples.set(step, { cpu: cpuMilliseconds(running.child.pid), peak: peakMegabytes(running.child.pid) });
+    const { pid } = running.child;
+    if (step % 500 === 0) samples.set(step, { cpu: cpuMilliseconds(pid), peak: peakMegabytes(pid) });
     return step < STEPS ? { calls: [readSample(40, step)] } : { text: "Done." };
   });
   const flags = [...model.flags, "--context-window", "32000", "--max-steps", String(STEPS + 1)];

@@ -83,6 +83,15 @@ test("text shows as it streams and cannot drive the terminal; Ctrl-C ends only t
   await terminal.enter("go on", /\n> go on\nStill here\./);
 });
 
+test("Esc stops a running command", async (t) => {
+  const { world, terminal } = await chat(t, [{ calls: [call("bash", { command: "touch begun; sleep 600" })] }]);
+  await terminal.enter("wait", /Allow\?$/);
+  terminal.type("y\r");
+  await until(() => world.exists("begun"));
+  terminal.press("Escape");
+  await terminal.sees(/Interrupted\.[^]*\n>$/);
+});
+
 test("an answer is wrapped between words, and code is not", async (t) => {
   const code = "make --directory some/folder all check install";
   const text = `The quick brown fox jumps over the **lazy** dog, and then 它又跑回了森林里面去睡觉了。\n\`\`\`\n${code}\n\`\`\``;

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import test from "node:test";
+import { anthropicModel } from "../support/anthropic_model.js";
 import { call, chatModel } from "../support/chat_model.js";
+import { responsesModel } from "../support/responses_model.js";
 import { asksForSummary, readSample, sampleFiles, windowModel } from "../support/window_model.js";
 import { World } from "../support/world.js";
 
@@ -51,6 +53,21 @@ test("a resumed session sends the request that the compacted one would have", as
   await world.turn([...model.flags, "--resume", "last", "and then?"]);
   assert.deepEqual(model.requests.at(-1).messages.slice(0, -2), before);
 });
+
+for (const wireModel of [anthropicModel, responsesModel]) {
+  test(`${wireModel.name} accepts the steps that a summary has kept, without their signed reasoning`, async (t) => {
+    const steps = Array.from({ length: 12 }, (_, number) => ({ calls: [readSample(3, number)] }));
+    const model = await wireModel(t, [...steps, { text: "Read." }, { text: "So far." }, steps[0], { text: "Done." }]);
+    const env = { ANTHROPIC_API_KEY: "test-key" };
+    const world = new World(t, files);
+    world.configure({ agent: { providers: model.providers ?? [] } });
+    const run = await world.foregone(["chat", ...model.flags], { env, input: `${REQUEST}\n/compact\ngo on\n` });
+    assert.match(run.stdout, /Done\.\n$/, run.stderr);
+    const after = JSON.stringify(model.requests[14]);
+    assert.match(after, /So far\..*(tool_result|function_call_output)/);
+    assert.doesNotMatch(after, /"signature"|"encrypted_content"/);
+  });
+}
 
 test("a call too big for the window is summarised away with its result", async (t) => {
   const huge = call("read", { path: files["300-2.txt"] });

@@ -18,7 +18,8 @@ export async function windowModel(t, window, step, { reportsUsage = true } = {})
   const seen = { steps: 0, summaries: 0, overflows: 0, largest: 0 };
   const model = await chatModel(t, (body, number) => {
     model.requests[number - 1] = undefined;
-    const tokens = body.messages.reduce((sum, message) => sum + count(textOf(message)), count(JSON.stringify(body.tools ?? [])));
+    const texts = [JSON.stringify(body.tools ?? []), ...body.messages.map(textOf)];
+    const tokens = texts.reduce((sum, text) => sum + count(text), 0);
     seen.largest = Math.max(seen.largest, tokens);
     if (tokens + 1000 > window) {
       seen.overflows++;
