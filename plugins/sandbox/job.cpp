@@ -75,6 +75,8 @@ struct Job::State {
       if (!self->closed) std::memcpy(&self->ending.emplace(), packet.data(), sizeof(Report));
       self->changed.notify();
     }
+    // A spawner ends when one of its keepers is killed, and must not take the next command with it.
+    if (const auto spawner = self->channels.spawner.lock(); spawner && !self->ending) spawner->retire();
   }
 
   [[nodiscard]] Receipt receipt() const {

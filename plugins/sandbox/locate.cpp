@@ -35,7 +35,8 @@ std::string_view refusal(const Policy& policy, const fs::path& target, bool from
     return "it is outside the workspace, where the sandbox hides it";
   }
   if (access != Access::read || wanted == FileAccess::read) return "";
-  return "the sandbox makes it read-only";
+  return "the sandbox makes it read-only; the user can list more folders under `writable`, but not git's "
+         "hooks or config";
 }
 
 bool is_in_proc(int folder) {

@@ -1,8 +1,10 @@
 #include "pipe_status.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "host/base/text.hpp"
 #include "spawner.hpp"
@@ -17,16 +19,37 @@ static_assert(kSideChannelFd == 198);
 constexpr std::string_view kPrelude = R"bash(unset BASH_ENV
 __foregone_report() { local IFS=' '; builtin echo "${*:2}" >&198; return "$1"; }
 __foregone_hook='{ __foregone_report "$?" "${PIPESTATUS[@]}" && :; } 2>/dev/null'
-trap -- "$__foregone_hook" EXIT
+__foregone_arm() { __foregone_shell=$BASHPID; builtin trap -- "$__foregone_hook" EXIT; }
+__foregone_arm
 trap() {
   builtin trap "$@" || return
   {
-    [[ $BASHPID == "$$" ]] || return 0
+    ((BASHPID == __foregone_shell)) || return 0
     eval "set -- $(builtin trap -p EXIT)"
     [[ ${3-} == "$__foregone_hook"* ]] || builtin trap -- "$__foregone_hook"$'\n'"${3-}" EXIT
   } 2>/dev/null
 }
 )bash";
+
+// Subshells do not inherit the hook, so each is given its own before its first command. `$_` is kept.
+constexpr std::string_view kInSubshells = R"bash(set -T
+builtin trap '{ ((BASHPID == __foregone_shell)) || __foregone_arm "$_"; : "$_"; } 2>/dev/null' DEBUG
+)bash";
+
+/// How many subshells close the script, as the one in `(cd sub && make | tail) 2>&1` does.
+std::size_t closing_subshells(std::string_view script) {
+  std::size_t count = 0;
+  for (script = trim(script);; script = trim(script)) {
+    if (script.ends_with("2>&1")) {
+      script.remove_suffix(4);
+    } else if (script.ends_with(')') || script.ends_with(';')) {
+      count += script.ends_with(')') ? 1 : 0;
+      script.remove_suffix(1);
+    } else {
+      return count;
+    }
+  }
+}
 
 bool shows_failure(std::string_view report) {
   constexpr std::string_view kBrokenPipe = "141";
@@ -37,8 +60,12 @@ bool shows_failure(std::string_view report) {
 
 }  // namespace
 
-PipeStatus::PipeStatus(std::string_view script) : may_exec_(script.contains("exec ")) {
-  if (script.contains('|')) file_ = memory_file("prelude", kPrelude);
+PipeStatus::PipeStatus(std::string_view script)
+    : may_exec_(script.contains("exec ")), subshells_(closing_subshells(script)) {
+  if (!script.contains('|')) return;
+  const auto prelude = fmt::format("{}{}", kPrelude, subshells_ > 0 ? kInSubshells : "");
+  file_ = memory_file("prelude", prelude);
+  reports_at_ = static_cast<off_t>(prelude.size());
 }
 
 std::string PipeStatus::variable() {
@@ -46,14 +73,16 @@ std::string PipeStatus::variable() {
 }
 
 bool PipeStatus::earlier_stage_failed() const {
-  if (!file_) return false;
-  std::array<char, 4096> reports{};
-  const auto got = ::pread(file_.get(), reports.data(), reports.size(), kPrelude.size());
+  struct stat found{};
+  if (!file_ || ::fstat(file_.get(), &found) != 0) return false;
+  std::array<char, 4096> bytes{};
+  const auto from = std::max<off_t>(reports_at_, found.st_size - std::ssize(bytes));
+  const auto got = ::pread(file_.get(), bytes.data(), bytes.size(), from);
   // After `exec` there is no report, and no closing pipeline either.
   if (got <= 0) return !may_exec_;
-  // Whatever else writes to the channel can only add doubt.
-  const auto size = static_cast<std::size_t>(got);
-  return size == reports.size() || std::ranges::any_of(lines_of({reports.data(), size}), shows_failure);
+  // The script's own shell reports last, just after the subshells that close it.
+  const auto reports = lines_of({bytes.data(), static_cast<std::size_t>(got)});
+  return std::ranges::any_of(reports | std::views::reverse | std::views::take(subshells_ + 1), shows_failure);
 }
 
 }  // namespace foregone::sandbox

@@ -22,7 +22,9 @@ class PipeStatus {
 
  private:
   Fd file_;
+  off_t reports_at_ = 0;
   bool may_exec_;
+  std::size_t subshells_;
 };
 
 }  // namespace foregone::sandbox

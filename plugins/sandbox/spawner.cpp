@@ -88,7 +88,7 @@ Task<Result<JobChannels>> Spawner::submit(std::shared_ptr<Spawner> spawner, cons
                     request.side_channel})) {
       co_return std::unexpected(spawner->complaint());
     }
-    channels = {std::move(socket.ours), std::move(out.ours), std::move(err.ours)};
+    channels = {std::move(socket.ours), std::move(out.ours), std::move(err.ours), spawner};
   }
   // A caller that is cancelled while it waits must not leave the command to run.
   bool accepted = false;

@@ -17,9 +17,12 @@ struct SpawnRequest {
   int side_channel = -1;
 };
 
+class Spawner;
+
 /// The host's ends of what leads to one command. All are non-blocking.
 struct JobChannels {
   Fd socket, out, err;
+  std::weak_ptr<Spawner> spawner;
 };
 
 /// Has the command at the other end killed, with all that it started. The socket closes when that is done.
@@ -36,6 +39,9 @@ class Spawner {
 
   /// Fails, with what the spawner or its wrapper had to say, only if the command has not been started.
   static Task<Result<JobChannels>> submit(std::shared_ptr<Spawner> spawner, const SpawnRequest& request);
+
+  /// Takes no more commands, for a spawner that is known to be on its way out.
+  void retire() { control_ = {}; }
 
  private:
   [[nodiscard]] std::string complaint() const;

@@ -57,6 +57,11 @@ timespec change_time(const fs::path& path) {
   return ::lstat(path.c_str(), &found) == 0 ? found.st_ctim : timespec{};
 }
 
+bool is_link(const fs::path& path) {
+  std::error_code absent;
+  return fs::is_symlink(path, absent);
+}
+
 }  // namespace
 
 Sweep::Sweep(const Policy& policy, fs::path workspace) : policy_(policy), workspace_(std::move(workspace)) {
@@ -74,7 +79,7 @@ std::vector<fs::path> Sweep::run() {
     std::ignore = ::symlinkat(target.c_str(), open_folder(path.parent_path()).get(), path.filename().c_str());
   }
   // With `.git` broken, git would take the workspace itself for a repository.
-  if (is_new(workspace_ / "HEAD") && fs::exists(workspace_ / "refs")) vet_git_folder(workspace_);
+  if (is_new(workspace_ / "HEAD") && !real_path(workspace_ / "refs").empty()) vet_git_folder(workspace_);
   vet_checkout(workspace_, 0);
   return std::exchange(set_aside_, {});
 }
@@ -102,7 +107,7 @@ void Sweep::vet_git_folder(const fs::path& folder) {
 
   const auto hooks = folder / "hooks";
   if (policy_.access(hooks) != Access::write) return;
-  if (is_new(hooks) && fs::is_symlink(hooks)) set_aside(hooks);
+  if (is_new(hooks) && (is_link(hooks) || ::access(hooks.c_str(), R_OK) != 0)) set_aside(hooks);
   for (const auto& hook : entries_of(hooks)) {
     // No hook has a dot in its name; the samples do.
     if (!hook.has_extension() && is_new(hook)) set_aside(hook);
@@ -111,12 +116,19 @@ void Sweep::vet_git_folder(const fs::path& folder) {
 
 void Sweep::vet_config(const fs::path& file) {
   if (!is_new(file)) return;
-  if (fs::is_symlink(file)) {
+  if (is_link(file)) {
     set_aside(file);
     return;
   }
   const auto text = read_git_file(file);
-  const auto settings = git_settings(text);
+  auto settings = git_settings(text);
+  for (auto& setting : settings) {
+    // With its files said to lie elsewhere, the user's next checkout would write there.
+    if (setting.key == "core.worktree" &&
+        !is_within(real_path(file.parent_path() / setting.value), workspace_)) {
+      setting.key.clear();
+    }
+  }
   const auto harmless = [](const GitSetting& setting) {
     return std::ranges::count(kHarmlessKeys, setting.key) > 0;
   };
