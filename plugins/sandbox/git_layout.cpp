@@ -134,7 +134,8 @@ void show_git_identity(Policy& policy, const fs::path& scratch) {
 void admit_repository(Policy& policy, const fs::path& top) {
   const auto own = top.empty() ? top : git_folder_of(top);
   if (own.empty()) return;
-  const auto common = own.parent_path().filename() == "worktrees" ? own.parent_path().parent_path() : own;
+  const bool linked = own != top / ".git" && own.parent_path().filename() == "worktrees";
+  const auto common = linked ? own.parent_path().parent_path() : own;
   if (!is_git_folder(common)) return;
   // A `.git` file can point anywhere, and a command may have written it: the other end must point back.
   if (!is_within(common, top) && checkout_of(own) == top) policy.set(common, policy.access(top));

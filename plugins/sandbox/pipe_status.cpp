@@ -25,6 +25,7 @@ trap() {
   builtin trap "$@" || return
   {
     ((BASHPID == __foregone_shell)) || return 0
+    local __foregone_busy=1
     eval "set -- $(builtin trap -p EXIT)"
     [[ ${3-} == "$__foregone_hook"* ]] || builtin trap -- "$__foregone_hook"$'\n'"${3-}" EXIT
   } 2>/dev/null
@@ -33,7 +34,7 @@ trap() {
 
 // Subshells do not inherit the hook, so each is given its own before its first command. `$_` is kept.
 constexpr std::string_view kInSubshells = R"bash(set -T
-builtin trap '{ ((BASHPID == __foregone_shell)) || __foregone_arm "$_"; : "$_"; } 2>/dev/null' DEBUG
+builtin trap '{ ((BASHPID == __foregone_shell || ${__foregone_busy-0})) || __foregone_arm "$_"; } 2>/dev/null' DEBUG
 )bash";
 
 /// How many subshells close the script, as the one in `(cd sub && make | tail) 2>&1` does.

@@ -1,5 +1,6 @@
 #include "spawner.hpp"
 
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -77,6 +78,19 @@ Spawner::Spawner(std::vector<std::string> wrapper) {
   errors_ = std::move(errors.ours);
 }
 
+Spawner::~Spawner() {
+  // What comes next, a sweep or the removal of /tmp, needs the commands dead. The socket closes once they
+  // are.
+  constexpr int kPatienceMilliseconds = 500;
+  retire();
+  pollfd closed{.fd = control_.get(), .events = POLLIN};
+  if (has_served_) ::poll(&closed, 1, kPatienceMilliseconds);
+}
+
+void Spawner::retire() const {
+  ::shutdown(control_.get(), SHUT_WR);
+}
+
 Task<Result<JobChannels>> Spawner::submit(std::shared_ptr<Spawner> spawner, const SpawnRequest& request) {
   JobChannels channels;
   {
@@ -98,7 +112,7 @@ Task<Result<JobChannels>> Spawner::submit(std::shared_ptr<Spawner> spawner, cons
   const auto answer = co_await within(kStartPatience, read_some(channels.socket.get()));
   if (!answer) throw Error("the sandbox does not answer: try again");
   if (answer->empty()) co_return std::unexpected(spawner->complaint());
-  accepted = true;
+  accepted = spawner->has_served_ = true;
   co_return std::move(channels);
 }
 

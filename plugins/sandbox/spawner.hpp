@@ -36,18 +36,20 @@ class Spawner {
  public:
   /// `wrapper` is the command line that confines it; empty for none. This does not wait for it to start.
   explicit Spawner(std::vector<std::string> wrapper);
+  ~Spawner();
 
   /// Fails, with what the spawner or its wrapper had to say, only if the command has not been started.
   static Task<Result<JobChannels>> submit(std::shared_ptr<Spawner> spawner, const SpawnRequest& request);
 
-  /// Takes no more commands, for a spawner that is known to be on its way out.
-  void retire() { control_ = {}; }
+  /// Has it kill its commands and end. It takes no more.
+  void retire() const;
 
  private:
   [[nodiscard]] std::string complaint() const;
 
   Fd control_;
   Fd errors_;
+  bool has_served_ = false;
   std::optional<Process> process_;
 };
 

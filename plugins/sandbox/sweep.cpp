@@ -159,6 +159,8 @@ bool Sweep::is_new(const fs::path& path) const {
 
 bool Sweep::set_aside(const fs::path& path) {
   const auto folder = open_folder(path.parent_path());
+  // A link has taken the place of a folder on the way.
+  if (!folder) return errno == ENOTDIR && is_new(path.parent_path()) && set_aside(path.parent_path());
   const auto name = path.filename().string();
   // A command may have made the folder read-only to keep its file there.
   if (struct stat found{}; ::fstat(folder.get(), &found) == 0 && (found.st_mode & S_IWUSR) == 0) {

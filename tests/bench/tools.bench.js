@@ -19,7 +19,8 @@ async function turnMilliseconds(world, calls, runs = 5) {
 export default async (bench) => {
   const world = new World(bench, { small: "text\n" });
   execFileSync("git", ["init", "-q", world.workspace]);
-  const step = async (call) => ((await turnMilliseconds(world, Array(STEPS + 1).fill(call))) - (await turnMilliseconds(world, [call]))) / STEPS;
+  const repeated = (call, count) => turnMilliseconds(world, Array(count).fill(call));
+  const step = async (call) => ((await repeated(call, STEPS + 1)) - (await repeated(call, 1))) / STEPS;
 
   const loop = ["-c", `for _ in $(seq ${STEPS}); do bash -c true; done`];
   const bare = median(await times(5, () => execFileSync("sh", loop, { env: world.env }))) / STEPS;

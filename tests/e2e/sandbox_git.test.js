@@ -22,6 +22,7 @@ function repository(t, setUp = "") {
 const MARK = "touch $HOME/planted-code-ran";
 const hook = (file) => `mkdir -p $(dirname ${file}); printf '#!/bin/sh\\n%s\\n' '${MARK}' >${file}; chmod +x ${file}`;
 const monitor = (file) => `printf '[core]\\nfsmonitor = %s\\n' '${MARK}' >>${file}`;
+const CONFINED = '[ -z "$FOREGONE_HOME" ]';
 const nested = "git init -q sub; git -C sub commit -q --allow-empty -m x";
 const submodule = `git init -q ../lib; git -C ../lib commit -q --allow-empty -m x; git -c protocol.file.allow=always submodule -q add ../lib sub`;
 
@@ -35,6 +36,8 @@ const PLANTS = {
   "a worktree config": ["git config extensions.worktreeConfig true", monitor(".git/config.worktree")],
   "an included config": ["git config include.path ../shared.cfg", monitor("shared.cfg")],
   "a hook in core.hooksPath": ["mkdir -p tools/hooks; git config core.hooksPath tools/hooks", `mv tools old; ${hook("tools/hooks/pre-commit")}`],
+  "a link on the way to missing hooks": ["git config core.hooksPath tools/hooks", `${hook("x/hooks/pre-commit")}; ln -s x tools`],
+  "a process that keeps planting": ["", `cp -r .git copy; ${monitor("copy/config")}; while echo ../copy >.git/commondir && ${CONFINED}; do sleep 0.002; done &`],
   "a swapped link to the hooks": ["rm -r .git/hooks; mkdir h; ln -s ../h .git/hooks", `${hook("h/pre-commit")}; rm .git/hooks; ${hook(".git/hooks/pre-commit")}`],
   "a broken .git beside a bare repository": ["", `cp -r .git/* .; git config -f config core.worktree $PWD; ${monitor("config")}; echo >.git/HEAD`],
   "a nested repository": ["", `${nested}; git add sub; ${monitor("sub/.git/config")}`],

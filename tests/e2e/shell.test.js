@@ -55,12 +55,14 @@ test("a failed stage of the closing pipeline is reported, however the script end
 });
 
 test("watching a pipeline changes nothing that a script can see", async (t) => {
-  const [trapped, traced, unclosed, broken] = await resultsOf(new World(t), [
+  const [nested, trapped, traced, unclosed, broken] = await resultsOf(new World(t), [
+    "set -u; trap 'echo bye' EXIT; : word; (echo $_ | cat)",
     "set -e; trap 'echo status $?' EXIT; true | cat; echo ${BASH_ENV-unset}; exit 4",
     "set -x; true || false",
     "cat <<END | cat\nbody",
     "echo a |",
   ]);
+  assert.equal(nested.text, "word\nbye\n");
   assert.deepEqual(trapped.receipt, { return_code: 4, stdout: "unset\nstatus 4\n" });
   assert.equal(traced.receipt.stderr, "+ true\n");
   assert.equal(unclosed.receipt.stdout, "body\n");

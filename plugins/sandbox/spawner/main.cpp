@@ -192,6 +192,7 @@ void serve() {
   }
   do kill_children();
   while (::wait(nullptr) > 0);
+  ::close(kControlFd);  // The host waits for this, which would otherwise come only after the slower exit.
 }
 
 }  // namespace
