@@ -1,5 +1,7 @@
 #include "tokens.hpp"
 
+#include <algorithm>
+
 #include "host/base/error.hpp"
 
 namespace foregone::compaction {
@@ -33,7 +35,8 @@ Tokens estimate_folded(const FoldedText& text) {
 Tokens estimate_reply(const AssistantMessage& message) {
   auto tokens = kFraming + estimate(message.text) + estimate(message.reasoning);
   for (const auto& call : message.calls) tokens += kFraming + estimate(call.name) + estimate(call.arguments);
-  return tokens;
+  // Encrypted reasoning shows only in the provider's count.
+  return std::max(tokens, message.usage.output);
 }
 
 Tokens estimate_prefix(const Prefix& prefix) {
@@ -106,7 +109,7 @@ Tokens Gauge::read(const Conversation& conversation) {
       replies_ = 0;
     } else if (reply != nullptr && reply->usage.input > 0) {
       compacted = false;
-      tokens_ = reply->usage.input + std::max(reply->usage.output, added_by(entry));
+      tokens_ = reply->usage.input + added_by(entry);
     } else {
       tokens_ += added_by(entry);
     }

@@ -55,7 +55,7 @@ test("a resumed session sends the request that the compacted one would have", as
 });
 
 for (const wireModel of [anthropicModel, responsesModel]) {
-  test(`${wireModel.name} accepts the steps that a summary has kept, without their signed reasoning`, async (t) => {
+  test(`${wireModel.name} accepts the steps that a summary has kept, with no signature of the old prefix`, async (t) => {
     const steps = Array.from({ length: 12 }, (_, number) => ({ calls: [readSample(3, number)] }));
     const model = await wireModel(t, [...steps, { text: "Read." }, { text: "So far." }, steps[0], { text: "Done." }]);
     const env = { ANTHROPIC_API_KEY: "test-key" };
@@ -65,7 +65,7 @@ for (const wireModel of [anthropicModel, responsesModel]) {
     assert.match(run.stdout, /Done\.\n$/, run.stderr);
     const after = JSON.stringify(model.requests[14]);
     assert.match(after, /So far\..*(tool_result|function_call_output)/);
-    assert.doesNotMatch(after, /"signature"|"encrypted_content"/);
+    assert.doesNotMatch(after, /"signature"/);
   });
 }
 
