@@ -1,5 +1,5 @@
 import { h, svg } from "../shared/dom.js";
-import { formatNumber } from "../shared/i18n.js";
+import { formatBriefly } from "../shared/i18n.js";
 import { card, emptyNote, percent } from "./parts.js";
 import { t } from "./phrases.js";
 
@@ -37,12 +37,11 @@ function trendReadouts(points, width, height) {
     const from = at === 0 ? 0 : (points[at - 1].step + step) / 2;
     const to = ((points[at + 1]?.step ?? step) + step) / 2;
     const x = percent(step / width);
-    const late = step > width / 2;
     return svg("g", { class: "readout" },
       svg("rect", { x: percent(from / width), width: percent((to - from) / width), height: "100%" }),
       svg("line", { x1: x, x2: x, y2: "100%" }),
       svg("circle", { cx: x, cy: percent(1 - substitutions / height), r: 3.5 }),
-      svg("text", { x, y: -6, "text-anchor": late ? "end" : "start" }, t("trend.point", { step, substitutions })));
+      svg("text", { x: "50%", y: -6, "text-anchor": "middle" }, t("trend.point", { step, substitutions })));
   });
 }
 
@@ -55,10 +54,10 @@ function trendChart(points) {
   return svg("svg", { class: "chart", role: "img", "aria-label": t("trend.point", { ...last }) },
     levels.map((level) => {
       const y = percent(1 - level / height);
-      return [svg("line", { x2: "100%", y1: y, y2: y }), svg("text", { x: -8, y, dy: 4, "text-anchor": "end" }, formatNumber(level))];
+      return [svg("line", { x2: "100%", y1: y, y2: y }), svg("text", { x: -8, y, dy: 4, "text-anchor": "end" }, formatBriefly(level))];
     }),
     [...axisTicks(last.step).filter((step) => step < 0.9 * last.step), last.step].map((step) =>
-      svg("text", { x: percent(step / last.step), y: "100%", dy: 18, "text-anchor": step === last.step ? "end" : "middle" }, formatNumber(step))),
+      svg("text", { x: percent(step / last.step), y: "100%", dy: 18, "text-anchor": step === last.step ? "end" : "middle" }, formatBriefly(step))),
     svg("svg", { viewBox: `0 ${-height} ${last.step} ${height}`, preserveAspectRatio: "none" },
       svg("path", { class: "area", d: `${line}V0z` }),
       svg("path", { class: "line", d: line })),
@@ -69,5 +68,5 @@ function trendChart(points) {
 export function trendCard({ trend }) {
   const skipped = trend.at(-1)?.substitutions ?? 0;
   return card("trend", t("trend"), h("span.faint", {}, t("trend.axis")),
-    skipped > 0 ? h(skipped > 500 ? "figure.long-labels" : "figure", {}, trendChart(trend)) : emptyNote("trend.none"));
+    skipped > 0 ? h("figure", {}, trendChart(trend)) : emptyNote("trend.none"));
 }

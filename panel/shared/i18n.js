@@ -16,6 +16,9 @@ export function toggleLanguage() {
 /** @param {number} number */
 export const formatNumber = (number) => number.toLocaleString(language, { maximumFractionDigits: 1 });
 
+/** @param {number} number */
+export const formatBriefly = (number) => number.toLocaleString(language, { notation: "compact", maximumFractionDigits: 1 });
+
 /**
  * The time of day, with the date unless that is today.
  * @param {string} timestamp
