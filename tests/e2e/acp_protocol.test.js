@@ -148,3 +148,11 @@ test("a line that is no request is answered with an error, and the next one is s
   );
   assert.equal(code, 0);
 });
+
+test("past 200 open sessions a new one is refused, until one is closed", async (t) => {
+  const editor = await openEditor(new World(t), []);
+  const [sessionId] = await Promise.all(Array.from({ length: 200 }, () => editor.open()));
+  await assert.rejects(editor.open(), { code: -32600, message: /200 sessions are open/ });
+  await editor.agent.request("session/close", { sessionId });
+  assert.notEqual(await editor.open(), sessionId);
+});
