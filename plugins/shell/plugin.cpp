@@ -117,7 +117,7 @@ class Shell {
   }
 
   [[nodiscard]] std::string description() const {
-    const std::string opening = "Run a command in a new shell in the workspace.";
+    std::string opening = "Run a command in a new shell in the workspace.";
     if (sandbox_.mode() == SandboxMode::full_access) return opening;
     return fmt::format("{} Sandboxed: {}writes only {}/tmp.", opening,
                        sandbox_.has_network() ? "" : "no network, ",

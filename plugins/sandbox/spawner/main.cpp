@@ -67,7 +67,7 @@ int start_command(Request& request, pid_t& command) {
   ::posix_spawnattr_init(&attributes);
   const sigset_t none{};
   ::posix_spawnattr_setsigmask(&attributes, &none);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
   return ::posix_spawnp(&command, texts[0], &actions, &attributes, texts.data(), environ);
 }
 
@@ -75,7 +75,8 @@ int start_command(Request& request, pid_t& command) {
 void kill_children() {
   FILE* children = std::fopen("/proc/thread-self/children", "re");
   if (children == nullptr) return;
-  for (pid_t child = 0; std::fscanf(children, "%d", &child) == 1;) {
+  for (std::array<char, 16> word{}; std::fscanf(children, "%15s", word.data()) == 1;) {
+    const auto child = static_cast<pid_t>(std::strtol(word.data(), nullptr, 10));
     if (const auto group = ::getpgid(child); group > 1 && group != ::getpgrp()) ::kill(-group, SIGKILL);
     ::kill(child, SIGKILL);
   }
@@ -150,7 +151,7 @@ void fork_keeper(Request& request, int signals) {
   const auto spawner = ::getpid();
   if (::fork() == 0) {
     ::close(kControlFd);
-    ::setsid();
+    ::setpgid(0, 0);  // The host kills the spawner's group, and a keeper must outlast that to clean up.
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     ::prctl(PR_SET_PDEATHSIG, SIGHUP);
     if (::getppid() == spawner) Keeper(request, signals).run();
