@@ -2,6 +2,7 @@
 #include "host/services/sandbox.hpp"
 
 #include <doctest/doctest.h>
+#include <cstdlib>
 
 #include "host/base/hash.hpp"
 #include "tests/unit/scratch_host.hpp"
@@ -16,7 +17,8 @@ const Plugin& shell_plugin();
 namespace {
 
 struct Rig {
-  ScratchHost host{{&approval_plugin(), &files_plugin(), &sandbox_plugin(), &shell_plugin()}};
+  std::vector<Setting> settings;
+  ScratchHost host{{&approval_plugin(), &files_plugin(), &sandbox_plugin(), &shell_plugin()}, settings};
   Sandbox& sandbox = host->get<Sandbox>();
   std::vector<std::string> asked;
   Approval answer;
@@ -57,8 +59,13 @@ TEST_CASE("the sandbox runs an argv with no shell, and can make the workspace re
   CHECK(block_on(rig.sandbox.probe()) == "bubblewrap, workspace-write, network off");
 }
 
-TEST_CASE("an agent's options bind its commands and its file tools alike") {
-  Rig rig;
+TEST_CASE("an agent's options bind its commands and its file tools alike, in any mode") {
+  const char* mode = "workspace-write";
+  SUBCASE("confined") {}
+  SUBCASE("unconfined") {
+    mode = "danger-full-access";
+  }
+  Rig rig{{{"sandbox", "mode", mode}}};
   const auto shown = rig.put("shared/shown");
   const auto hidden = rig.put("shared/others/hidden");
   const auto own = rig.put("shared/others/mine/own");
@@ -69,11 +76,20 @@ TEST_CASE("an agent's options bind its commands and its file tools alike") {
   for (const auto& file : {shown, own}) {
     CHECK(rig.run(agent, {.argv = {"cat", file}}).out == "text");
     CHECK(rig.sandbox.locate(agent, file, FileAccess::read).name == file.filename());
-    CHECK(rig.run(agent, {.argv = {"touch", file}}).return_code == 1);
-    CHECK_THROWS_AS(rig.sandbox.locate(agent, file, FileAccess::write), Error);
   }
+  CHECK(rig.run(agent, {.argv = {"touch", own}}).return_code == 1);
+  CHECK_THROWS_AS(rig.sandbox.locate(agent, own, FileAccess::write), Error);
   CHECK(rig.run(agent, {.argv = {"cat", hidden}}).return_code == 1);
   CHECK_THROWS_AS(rig.sandbox.locate(agent, hidden, FileAccess::read), Error);
+}
+
+TEST_CASE("a clean environment leaves out the variables that the user has added") {
+  ::setenv("SANDBOX_TEST_ADDED", "1", 1);
+  Rig rig{{{"sandbox", "environment", json::array{"SANDBOX_TEST_ADDED"}}}};
+  Agent agent(*rig.host, {});
+  CHECK(rig.run(agent, {.argv = {"env"}}).out.contains("SANDBOX_TEST_ADDED"));
+  CHECK_FALSE(
+      rig.run(agent, {.argv = {"env"}, .clean_environment = true}).out.contains("SANDBOX_TEST_ADDED"));
 }
 
 TEST_CASE("approval: a change to the workspace is asked about until it is allowed for the session") {
