@@ -61,7 +61,7 @@ async function measure(host, world, steps) {
   const { argv, env } = host.launch(world, `http://127.0.0.1:${server.address().port}/v1`, "Keep running true.");
   if (steps > STEPS) argv.push("--max-steps", String(steps + 1), "--context-window", "10000000");
   waitingSince = performance.now();
-  child = spawn(argv[0], argv.slice(1), { cwd: world.workspace, env: { ...world.env, ...env }, stdio: "ignore" });
+  child = spawn(argv[0], argv.slice(1), { cwd: world.workspace, env: { ...world.env, NO_PROXY: "127.0.0.1", ...env }, stdio: "ignore" });
   const [code] = await once(child, "exit");
   server.closeAllConnections();
   server.close();

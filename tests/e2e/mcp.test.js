@@ -3,7 +3,7 @@ import fs from "node:fs";
 import test from "node:test";
 import { call, chatModel } from "../support/chat_model.js";
 import { httpMcpServer, stdioMcpServer } from "../support/mcp_server.js";
-import { jsonLines, until, World } from "../support/world.js";
+import { jsonLines, until, World, loopbackOnly } from "../support/world.js";
 
 const use = (tool, args) => call(`mcp__s__${tool}`, args);
 const replies = (...calls) => [...calls.map((one) => ({ calls: [one] })), { text: "done" }];
@@ -111,7 +111,7 @@ test("a server gets only the variables that its config passes, expanded", async 
   const env = { TOKEN: "t-${SECRET}", LEVEL: "${UNSET:-info}", PORT: 80, LITERAL: "$${SECRET}" };
   const world = worldWith(t, {}, { entry: { env } });
   const seen = JSON.parse(texts(await world.calls([use("env")], { env: { SECRET: "s3" } }))[0]);
-  const inherited = { PATH: process.env.PATH, HOME: world.user, cwd: world.workspace };
+  const inherited = { PATH: process.env.PATH, HOME: world.user, cwd: world.workspace, ...loopbackOnly };
   assert.deepEqual(seen, { ...inherited, TOKEN: "t-s3", LEVEL: "info", PORT: "80", LITERAL: "${SECRET}" });
 });
 

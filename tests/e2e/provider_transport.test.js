@@ -189,3 +189,10 @@ test("a reply is complete without [DONE] on an open socket, and without streamin
     assert.equal((await world.turn([...model.flags, "go"])).result.text, "done");
   }
 });
+
+test("a proxy setting that cannot work is named, and is what every test starts with", async (t) => {
+  const world = new World(t);
+  assert.deepEqual([world.env.HTTP_PROXY, world.env.HTTPS_PROXY].map((url) => new URL(url).port), ["0", "0"]);
+  const run = await world.foregone(["run", "-m", "deepseek/x", "--base-url", "https://model.test/v1", "go"]);
+  assertOneLine(run, 1, /HTTPS_PROXY must have the form/);
+});

@@ -19,6 +19,12 @@ export async function until(probe, what = String(probe)) {
 
 export const jsonLines = (text) => text.split("\n").filter(Boolean).map((line) => JSON.parse(line));
 
+/**
+ * Foregone refuses a proxy on port 0 before it looks up a name or opens a socket, and sends only loopback
+ * requests past a proxy. So a test that forgets `--base-url` fails, and reaches no provider.
+ */
+export const loopbackOnly = { HTTP_PROXY: "http://127.0.0.1:0", HTTPS_PROXY: "http://127.0.0.1:0" };
+
 export class World {
   #children = new Set();
 
@@ -28,7 +34,7 @@ export class World {
     this.user = path.join(this.folder, "user");
     this.home = path.join(this.user, ".foregone");
     this.workspace = path.join(this.user, "project");
-    this.env = { PATH: process.env.PATH, HOME: this.user, FOREGONE_HOME: this.home, DEEPSEEK_API_KEY: "test-key" };
+    this.env = { PATH: process.env.PATH, HOME: this.user, FOREGONE_HOME: this.home, DEEPSEEK_API_KEY: "test-key", ...loopbackOnly };
     fs.mkdirSync(this.workspace, { recursive: true });
     for (const [name, content] of Object.entries(files)) this.write(name, content);
     t.after(async () => {
