@@ -28,7 +28,9 @@ std::string verification_json(const Verification& found) {
   out.flag("ok", found.problem.empty())
       .integer("lines", found.lines)
       .integer("certificates", found.certificates);
-  out.integer("chain_only", found.chain_only).integer("unwritten", found.unwritten);
+  out.integer("chain_only", found.chain_only)
+      .integer("of_routines", found.of_routines)
+      .integer("unwritten", found.unwritten);
   if (found.problem.empty()) return out.finish();
   out.text("file", valid_utf8(found.file.string())).integer("line", found.line);
   return out.text("problem", found.problem).finish();
@@ -44,6 +46,9 @@ void print_success(const Verification& found) {
   if (found.chain_only > 0) {
     console::out("Checked by chain only: {} of deleted sessions, or reported by a client.",
                  counted(found.chain_only, "certificate"));
+  }
+  if (found.of_routines > 0) {
+    console::out("Of routines, which skip no request: {}.", counted(found.of_routines, "certificate"));
   }
   if (found.unwritten > 0) {
     console::out("Committed, and left for the next writer to append: {}.", counted(found.unwritten, "event"));

@@ -79,8 +79,8 @@ Figures::Totals Figures::totals(std::string_view scope) {
       found = {rows.integer(1), rows.integer(2), {{Tally::kCounters, {{"requests", rows.integer(0)}}}}};
   }
   if (!tables_.has_events()) return found;
-  for (const auto family :
-       {Tally::kCounters, Tally::kReasons, Tally::kTools, Tally::kGuardFields, Tally::kGauges}) {
+  for (const auto family : {Tally::kCounters, Tally::kReasons, Tally::kTools, Tally::kGuardFields,
+                            Tally::kGauges, Tally::kRoutines}) {
     auto rows = tables_.events().query("SELECT name, count FROM reuse_counts WHERE scope=? AND family=?",
                                        {scope, family});
     while (rows.next()) found.families[family].emplace(rows.text(0), rows.integer(1));
@@ -185,6 +185,10 @@ std::string Figures::panel_json(std::string_view session) {
   out.raw("scope", part.raw("session", session.empty() ? "null" : json_string(valid_utf8(session))).finish());
   out.raw("provenance", provenance_json());
   part.integer("uptimeSeconds", uptime.count()).integer("sessions", found.sessions);
+  JsonObjectText routines;
+  for (const auto* name : {"runs", "certificates", "uncertified"})
+    routines.integer(name, found.families[Tally::kRoutines][name]);
+  part.raw("routines", routines.finish());
   out.raw("status", merged(status_json(found), part.finish()));
   part.raw("guardHitRate",
            hit_rate(substitutions, found.counter("deferrals") + found.counter("uncertified")));

@@ -6,6 +6,7 @@
 #include "host/base/json_text.hpp"
 #include "host/plugin/context.hpp"
 #include "reuse.hpp"
+#include "routine_runner.hpp"
 
 namespace foregone {
 namespace harnessmm {
@@ -48,6 +49,8 @@ void apply(Context& context) {
   auto& figures = context.own<Figures>(context.host());
   context.provide<ReuseStatus>(figures);
   const Policy policy(context.host().config());
+  if (context.host().config().row(kPluginId).disabled) return;
+  context.provide<RoutineEngine>(context.own<RoutineRunner>(context.host(), policy.audited));
   if (!policy.enabled) return;
 
   auto* reuse = &context.own<Reuse>(context.host().home(), policy);
@@ -81,7 +84,7 @@ const Plugin& harnessmm_plugin() {
       .alias = "harnessmm-dsh",
       .summary = "Guarded decision reuse: runs the calls that the model has already decided on",
       .config_schema = embedded("schemas/config/harnessmm-guarded-reuse.json"),
-      .provides = {ReuseStatus::service_name},
+      .provides = {ReuseStatus::service_name, RoutineEngine::service_name},
       .apply = harnessmm::apply,
       .commands = harnessmm::commands(),
       .erase_session = harnessmm::erase_session,

@@ -7,13 +7,6 @@
 namespace foregone::harnessmm {
 namespace {
 
-/// The one length that every provider accepts.
-constexpr std::size_t kCallIdLength = 9;
-
-Catalogue tools_of(const Dialogue& dialogue) {
-  return {[&dialogue](std::string_view name) { return dialogue.tool(name); }, dialogue.shell_tool()};
-}
-
 /// For a write that is made up for later: the next one derives the same events, and appends the same lines.
 void if_possible(const std::function<void()>& write) {
   try {
@@ -24,6 +17,10 @@ void if_possible(const std::function<void()>& write) {
 }
 
 }  // namespace
+
+Catalogue tools_of(const Dialogue& dialogue) {
+  return {[&dialogue](std::string_view name) { return dialogue.tool(name); }, dialogue.shell_tool()};
+}
 
 void Reuse::teach(PrefixDraft& draft) const {
   if (!policy_.teaches) return;

@@ -9,6 +9,12 @@
 
 namespace foregone::harnessmm {
 
+/// The one length that every provider accepts.
+inline constexpr std::size_t kCallIdLength = 9;
+
+/// It must not outlive `dialogue`.
+Catalogue tools_of(const Dialogue& dialogue);
+
 /// Joins the engine to the record, for any dialogue. It keeps no state about one: all is read from the
 /// conversation. A record that cannot be written stops reuse, never the turn.
 class Reuse {

@@ -55,15 +55,8 @@ bool repeats(const Action& action, const ToolCall& root, const Catalogue& tools)
 void validate(const Bank& bank, const ToolCall& root, const Catalogue& tools, const Limits& limits) {
   if (bank.actions.size() > limits.actions) throw Error("it has over {}", counted(limits.actions, "action"));
   for (const auto& action : bank.actions) {
-    const auto tool = action.say ? nullptr : tools.find(action.tool);
-    if (tool && then_of(action.arguments, tool.get())) throw Error("a stored call has a then of its own");
-    const auto obstacle = check_live(action, tools);
-    if (obstacle && obstacle->reason != reason::kSchemaUnchecked) throw Error("{}", obstacle->detail);
-    const auto command =
-        tool && tool->is_shell ? std::optional<std::string_view>(tool->headline) : std::nullopt;
-    if (const auto found = placeholder_in(action.arguments, command)) {
-      throw Error("{} is a placeholder; arguments must be literal", *found);
-    }
+    require_callable(action, tools);
+    require_literal(action, tools);
     if (repeats(action, root, tools)) throw Error("its first action repeats the call itself");
   }
 }
@@ -81,6 +74,22 @@ std::optional<Obstacle> check_live(const Action& action, const Catalogue& tools)
                     fmt::format("arguments of {}: {}", action.tool, verdict.reason)};
   }
   return Obstacle{reason::kSchemaUnchecked, fmt::format("calls of {} cannot be checked ahead", action.tool)};
+}
+
+void require_callable(const Action& action, const Catalogue& tools) {
+  const auto tool = action.say ? nullptr : tools.find(action.tool);
+  if (tool && then_of(action.arguments, tool.get())) throw Error("a stored call has a then of its own");
+  const auto obstacle = check_live(action, tools);
+  if (obstacle && obstacle->reason != reason::kSchemaUnchecked) throw Error("{}", obstacle->detail);
+}
+
+void require_literal(const Action& action, const Catalogue& tools) {
+  const auto tool = action.say ? nullptr : tools.find(action.tool);
+  const auto command =
+      tool && tool->is_shell ? std::optional<std::string_view>(tool->headline) : std::nullopt;
+  if (const auto found = placeholder_in(action.arguments, command)) {
+    throw Error("{} is a placeholder; arguments must be literal", *found);
+  }
 }
 
 std::optional<Obstacle> admit(const WrittenBank& written, const ToolCall& root, const Catalogue& tools,

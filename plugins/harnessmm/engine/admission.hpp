@@ -36,6 +36,10 @@ struct Obstacle {
 /// Checks an action against its tool as that is now.
 std::optional<Obstacle> check_live(const Action& action, const Catalogue& tools);
 
+// What `admit` asks of each action. These throw `Error`.
+void require_callable(const Action& action, const Catalogue& tools);
+void require_literal(const Action& action, const Catalogue& tools);
+
 /// Why a bank is invalid or rejected, if it is.
 std::optional<Obstacle> admit(const WrittenBank& written, const ToolCall& root, const Catalogue& tools,
                               const Limits& limits);

@@ -27,6 +27,9 @@ struct Action {
   std::string tool;                ///< `say` for a closing answer.
   std::string arguments;           ///< As written, less white space. `{"text":…}` for a closing answer.
   std::optional<std::string> say;  ///< The closing answer.
+  // In the `then` form only.
+  Guard expectation;    ///< Of its own receipt, whether or not an action follows.
+  std::string pointer;  ///< The JSON Pointer of its entry.
 
   [[nodiscard]] bool is_else() const { return !guard.negated.empty(); }
 };
@@ -53,6 +56,13 @@ struct Limits {
 struct Catalogue {
   std::function<std::shared_ptr<const LiveTool>(std::string_view name)> find;
   std::shared_ptr<const LiveTool> shell;  ///< Null if there is none.
+};
+
+/// What `parse_then` throws for one of its entries.
+class EntryError : public Error {
+ public:
+  EntryError(std::string pointer, std::string_view why) : Error("{}", why), pointer(std::move(pointer)) {}
+  std::string pointer;
 };
 
 // These read the shape of a bank from compact, well-formed JSON, and throw `Error`. `admit` does the rest.

@@ -56,6 +56,8 @@ std::optional<Obstacle> reason_to_defer(const Decision& decision, const Standing
   return check_live(standing.bank().actions[decision.eligible.front()], tools);
 }
 
+}  // namespace
+
 Decision choose(const Standing& standing, const Catalogue& tools, const Limits& limits) {
   const auto& episode = standing.episode;
   if (!(standing.path.empty() ? episode.root : episode.substituted.back()).finished()) return {};
@@ -83,8 +85,6 @@ Decision choose(const Standing& standing, const Catalogue& tools, const Limits& 
   decision.obstacle = deferral.value_or(Obstacle{});
   return decision;
 }
-
-}  // namespace
 
 const Bank& Standing::bank() const {
   static const Bank none;

@@ -47,6 +47,9 @@ struct Standing {
   [[nodiscard]] const Step::Outcome& outcome_before(std::size_t index) const;
 };
 
+/// What follows the last step of an admitted bank.
+Decision choose(const Standing& standing, const Catalogue& tools, const Limits& limits);
+
 /// Nothing if the episode's steps are not a path through this bank.
 std::optional<Standing> decide(Episode episode, WrittenBank written, const Catalogue& tools,
                                const Limits& limits);

@@ -17,6 +17,7 @@ struct Fork {
   Node call = kRoot;
   Guard guard;
   std::vector<std::string_view> otherwise;
+  std::string otherwise_at;
   bool described = false;
 };
 
@@ -24,26 +25,30 @@ class ThenReader {
  public:
   explicit ThenReader(const Tool* shell) : shell_(shell) {}
 
-  void read(const std::vector<std::string_view>& entries, Fork fork) {
-    for (const auto text : entries) {
+  void read(const std::vector<std::string_view>& entries, const std::string& list, Fork fork) {
+    for (std::size_t index = 0; const auto text : entries) {
+      const auto pointer = at = fmt::format("{}/{}", list, index++);
       if (fork.call != kRoot && bank.actions[fork.call].say) throw Error("say must stand last in its list");
       const Fields entry("an entry", text, {"tool", "args", "run", "say", "expect", "else"});
       if (auto action = action_of(entry)) {
         action->id = letters(bank.actions.size());
         action->after = fork.call;
+        action->pointer = pointer;
         action->guard = complete(fork);
         bank.actions.push_back(std::move(*action));
         const auto before = std::exchange(fork, {.call = static_cast<Node>(bank.actions.size() - 1)});
-        read_else(before);
+        close(before);
+        at = pointer;
       } else if (!entry.find("expect") && !entry.find("else")) {
         throw Error("an entry needs tool, run, say or expect");
       }
       describe(fork, entry);
     }
-    read_else(fork);
+    close(fork);
   }
 
   Bank bank;
+  std::string at;  ///< The pointer of the entry that is being read.
 
  private:
   /// An `else` runs on whatever made the expectation false, so there alone no return code is implied.
@@ -55,15 +60,18 @@ class ThenReader {
     return guard;
   }
 
-  void read_else(const Fork& fork) {
+  /// All has been said of a call: keeps that, and reads its `else`.
+  void close(const Fork& fork) {
+    if (fork.call != kRoot && fork.guard.negated.empty())
+      bank.actions[fork.call].expectation = complete(fork);
     if (fork.otherwise.empty()) return;
     auto failed = complete(fork);
     auto negated = std::exchange(failed.negated, {});
     negated.push_back(std::move(failed));
-    read(fork.otherwise, {.call = fork.call, .guard = {.negated = std::move(negated)}});
+    read(fork.otherwise, fork.otherwise_at, {.call = fork.call, .guard = {.negated = std::move(negated)}});
   }
 
-  static void describe(Fork& fork, const Fields& entry) {
+  void describe(Fork& fork, const Fields& entry) const {
     const auto otherwise = entry.list("else");
     if (!entry.find("expect") && otherwise.empty()) return;
     if (entry.find("say")) throw Error("say has no result to expect anything of");
@@ -75,6 +83,7 @@ class ThenReader {
     if (otherwise.empty()) return;
     if (!fork.otherwise.empty()) throw Error("one call has two else lists");
     fork.otherwise = otherwise;
+    fork.otherwise_at = at + "/else";
   }
 
   [[nodiscard]] std::optional<Action> action_of(const Fields& entry) const {
@@ -107,7 +116,11 @@ class ThenReader {
 Bank parse_then(std::string_view list, const Tool* shell) {
   if (!list.starts_with('[')) throw Error("it must be a list");
   ThenReader reader(shell);
-  reader.read(json_elements(list), {});
+  try {
+    reader.read(json_elements(list), "", {});
+  } catch (const Error& error) {
+    throw EntryError(reader.at, error.what());
+  }
   return std::move(reader.bank);
 }
 

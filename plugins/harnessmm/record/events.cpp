@@ -3,6 +3,7 @@
 #include "../engine/wording.hpp"
 #include "host/base/hash.hpp"
 #include "host/base/json_text.hpp"
+#include "host/services/routine_engine.hpp"
 #include "host/session/entry_json.hpp"
 #include "views.hpp"
 
@@ -155,7 +156,23 @@ ReuseEvent settlement(const Standing& standing, const Catalogue& tools, std::int
           .tallies = {counter("certificates")}};
 }
 
+ReuseEvent of_routine(ReuseEvent event, std::string counted_as) {
+  event.fields = with_json_member(event.fields, "origin", json_string(RoutineEngine::kOrigin));
+  event.tallies = {{Tally::kRoutines, std::move(counted_as)}};
+  return event;
+}
+
 }  // namespace
+
+ReuseEvent routine_start(const Standing& standing, const Catalogue& tools) {
+  return of_routine(authored(standing, tools), "runs");
+}
+
+ReuseEvent routine_step(const Standing& standing, const Catalogue& tools,
+                        const std::optional<Witness>& witness) {
+  const auto event = settlement(standing, tools, std::ssize(standing.path) + 1, witness);
+  return of_routine(event, event.tallies.front().name);
+}
 
 std::string bank_id(const Standing& standing) {
   // Some servers give every call the same id, and a proxy's positions are only as good as its client's.

@@ -25,7 +25,7 @@ inline constexpr std::string_view kUncertified = "gdr/uncertified-execution";
 /// One running total.
 struct Tally {
   static constexpr std::string_view kCounters = "counters", kReasons = "rejection", kTools = "tools",
-                                    kGuardFields = "guardFields", kGauges = "gauges";
+                                    kGuardFields = "guardFields", kGauges = "gauges", kRoutines = "routines";
   std::string_view family;
   std::string name;
 };
@@ -59,6 +59,12 @@ std::vector<ReuseEvent> past_events(const Standing& standing, const Catalogue& t
 /// That the request is answered with `answer`.
 std::vector<ReuseEvent> substitution_events(const Standing& standing, const Catalogue& tools,
                                             const AssistantMessage& answer);
+
+// A routine leaves one event before its root runs, and one for each later step once that has ended. They
+// carry `origin`, and are counted apart.
+ReuseEvent routine_start(const Standing& standing, const Catalogue& tools);
+ReuseEvent routine_step(const Standing& standing, const Catalogue& tools,
+                        const std::optional<Witness>& witness);
 
 // The keys of the events that start and end an action.
 std::string start_key(const Action& action);

@@ -69,6 +69,24 @@ void Ledger::record_substitution(std::string_view session, const Standing& stand
   store(place_of(session, standing), standing, tools, substitution_events(standing, tools, answer));
 }
 
+void Ledger::record_routine(std::string_view session, const Standing& standing, const ReuseEvent& event) {
+  const auto place = place_of(session, standing);
+  auto transaction = tables_.events().write(audited_ ? Durability::synced : Durability::written);
+  add_event(place, timestamp(), event);
+  transaction.commit();
+}
+
+std::set<std::size_t> Ledger::certified_positions(std::string_view session) {
+  std::set<std::size_t> positions;
+  if (!tables_.has_events()) return positions;
+  auto rows = tables_.events().query(
+      "SELECT json_extract(certificate,'$.call_position') FROM reuse_events "
+      "WHERE session=? AND certificate IS NOT NULL",
+      {session});
+  while (rows.next()) positions.insert(rows.integer(0));
+  return positions;
+}
+
 void Ledger::flush() {
   if (audited_) audit_.flush();
 }
@@ -104,7 +122,8 @@ void Ledger::add_event(const Place& place, const std::string& at, const ReuseEve
   const auto origin = where.text("at", at).text("session", place.session).text("bank", place.bank).finish();
   const auto common = merged(origin, where.text("kind", event.kind).integer("step", place.step).finish());
   const auto line = audited_ ? audit_.commit(merged(common, event.fields), event.content) : 0;
-  const auto certificate = event.kind == kind::kCertificate ? merged(origin, certificate_view(event)) : "";
+  const bool skipped_request = event.kind == kind::kCertificate && !json_member(event.fields, "origin");
+  const auto certificate = skipped_request ? merged(origin, certificate_view(event)) : "";
   database.run("INSERT INTO reuse_events VALUES(NULL,?,?||' '||?,?,nullif(?,0),?,nullif(?,''))",
                {place.session, place.bank, event.key, event.kind, line, merged(common, event_view(event)),
                 certificate});

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,10 @@ class Ledger {
   /// Records that the request counted last is answered with `answer`.
   void record_substitution(std::string_view session, const Standing& standing, const Catalogue& tools,
                            const AssistantMessage& answer);
+  /// Records an event of a routine. That is in no list of banks or certificates, since it skips no request.
+  void record_routine(std::string_view session, const Standing& standing, const ReuseEvent& event);
+  /// Where, in the session's log, the substituted messages stand that have a certificate.
+  std::set<std::size_t> certified_positions(std::string_view session);
   /// Brings the audit file up to date, if there is to be one.
   void flush();
 

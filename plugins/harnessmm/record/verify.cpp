@@ -7,6 +7,7 @@
 #include "host/base/hash.hpp"
 #include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
+#include "host/services/routine_engine.hpp"
 #include "host/session/entry_json.hpp"
 
 namespace foregone::harnessmm {
@@ -53,6 +54,7 @@ class CertificateCheck {
   CertificateCheck(std::string_view line, SessionLog& sessions) : sessions_(sessions) {
     or_throw(check_json(line));
     members_ = json_members(line);
+    if (json_member(line, "origin")) origin_ = text("origin");
   }
 
   void run() const {
@@ -63,8 +65,7 @@ class CertificateCheck {
       throw Error("the certificate's guard does not hold on the logged receipt: {}", judged.why);
     }
     const auto message = logged<AssistantMessage>("call_position");
-    if (message.origin != AssistantMessage::kReuse || message.mark != text("candidate_id"))
-      differs("its step");
+    if (message.origin != origin_ || message.mark != text("candidate_id")) differs("its step");
     if (message.calls.empty()) {
       const auto stored = json_string_value(json_member(raw("exact_arguments"), "text").value_or(""));
       if (stored != message.text || sha256(message.text) != text("native_receipt_sha256"))
@@ -110,6 +111,7 @@ class CertificateCheck {
 
   SessionLog& sessions_;
   std::vector<JsonMember> members_;
+  std::string origin_{AssistantMessage::kReuse};
 };
 
 class Verifier {
@@ -156,6 +158,7 @@ class Verifier {
     if (line.field("kind") != kind::kCertificate) return;
     const bool checked = !line.erased() && line.field("reported_by") != "client" && holds(text, session);
     ++(checked ? found.certificates : found.chain_only);
+    if (line.field("origin") == RoutineEngine::kOrigin) ++found.of_routines;
   }
 
   /// False if the session is being deleted.

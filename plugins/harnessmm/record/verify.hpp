@@ -14,6 +14,7 @@ struct Verification {
   std::int64_t lines = 0;         ///< That hold.
   std::int64_t certificates = 0;  ///< Checked again against the session log.
   std::int64_t chain_only = 0;    ///< Certificates of deleted sessions, and those that a client reported.
+  std::int64_t of_routines = 0;   ///< How many of those two kinds are of routines.
   std::int64_t unwritten = 0;     ///< Committed events that the next writer will append.
   std::string problem;            ///< Empty if all is well.
   // The first line that fails; for the whole log only.

@@ -134,7 +134,7 @@ BankView bank_view(const Standing& standing, const Catalogue& tools, const Recor
 std::string event_view(const ReuseEvent& event) {
   JsonObjectText out;
   for (const auto& [key, value] : json_members(event.fields)) {
-    if (key == "candidate_id" || key == "reason") out.raw(key, value);
+    if (key == "candidate_id" || key == "reason" || key == "origin") out.raw(key, value);
   }
   return out.text("summary", event.summary).finish();
 }
