@@ -34,21 +34,6 @@ std::optional<asio::ip::address_v6::bytes_type> address_bytes(std::string_view t
       .to_bytes();
 }
 
-/// Whether `host` is an address in `network`, such as `10.0.0.0/8`.
-bool in_network(std::string_view host, std::string_view network) {
-  const auto parts = split(network, '/');
-  const auto address = address_bytes(host);
-  const auto base = address_bytes(parts.front());
-  unsigned bits = 0;
-  if (!address || !base || parts.size() != 2) return false;
-  if (std::from_chars(parts[1].begin(), parts[1].end(), bits).ec != std::errc()) return false;
-  if (!network.contains(':')) bits += 96;
-  for (unsigned bit = 0; bit < std::min(bits, 128U); ++bit) {
-    if ((((*address)[bit / 8] ^ (*base)[bit / 8]) & (0x80U >> (bit % 8))) != 0) return false;
-  }
-  return true;
-}
-
 std::string_view either_case(const char* upper) {
   const auto lower = trim(environment(ascii_lower(upper).c_str()));
   return lower.empty() ? trim(environment(upper)) : lower;
@@ -73,6 +58,20 @@ void add_proxy_credentials(std::string& head, const Location& proxy) {
 }
 
 }  // namespace
+
+bool in_network(std::string_view host, std::string_view network) {
+  const auto parts = split(network, '/');
+  const auto address = address_bytes(host);
+  const auto base = address_bytes(parts.front());
+  unsigned bits = 0;
+  if (!address || !base || parts.size() != 2) return false;
+  if (std::from_chars(parts[1].begin(), parts[1].end(), bits).ec != std::errc()) return false;
+  if (!network.contains(':')) bits += 96;
+  for (unsigned bit = 0; bit < std::min(bits, 128U); ++bit) {
+    if ((((*address)[bit / 8] ^ (*base)[bit / 8]) & (0x80U >> (bit % 8))) != 0) return false;
+  }
+  return true;
+}
 
 std::string Location::authority() const {
   return host.contains(':') ? fmt::format("[{}]:{}", host, port) : fmt::format("{}:{}", host, port);
@@ -99,7 +98,7 @@ Result<Location> parse_location(std::string_view url) {
   return location;
 }
 
-bool bypasses_proxy(const Location& server, std::string_view list) {
+bool is_listed(const Location& server, std::string_view list) {
   auto entries = ascii_lower(list);
   std::ranges::replace(entries, ' ', ',');
   return std::ranges::any_of(split(entries, ','), [&](std::string_view entry) {
@@ -117,7 +116,7 @@ Route route_to(std::string_view url) {
   if (!server) refuse("the address is " + server.error());
   const auto* variable = server->tls ? "HTTPS_PROXY" : "HTTP_PROXY";
   const auto setting = either_case(variable);
-  if (setting.empty() || server->is_loopback() || bypasses_proxy(*server, either_case("NO_PROXY"))) {
+  if (setting.empty() || server->is_loopback() || is_listed(*server, either_case("NO_PROXY"))) {
     return {std::move(*server)};
   }
   auto proxy = parse_location(fmt::format("{}{}", setting.contains("://") ? "" : "http://", setting));

@@ -26,8 +26,11 @@ struct Location {
 /// The reason does not quote the URL, which may hold a secret.
 Result<Location> parse_location(std::string_view url);
 
+/// Whether `host` is an address in `network`, such as `10.0.0.0/8`. IPv4 and its mapped form are the same.
+bool in_network(std::string_view host, std::string_view network);
+
 /// Whether a list in the form of NO_PROXY names the server: by `*`, domain, address or network.
-bool bypasses_proxy(const Location& server, std::string_view list);
+bool is_listed(const Location& server, std::string_view list);
 
 struct Route {
   Location server;

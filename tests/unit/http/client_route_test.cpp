@@ -30,14 +30,14 @@ TEST_CASE("only this machine is loopback") {
 TEST_CASE("NO_PROXY names domains, ports, addresses and networks") {
   for (const auto* list :
        {"*", "example.test", "a, .Example.test", "*.example.test", "api.example.test:443"}) {
-    CHECK(bypasses_proxy(at("https://api.example.test"), list));
+    CHECK(is_listed(at("https://api.example.test"), list));
   }
   for (const auto* list : {"", ",.", "ample.test", "api.example.test:80", "0.0.0.0/0"}) {
-    CHECK_FALSE(bypasses_proxy(at("https://api.example.test"), list));
+    CHECK_FALSE(is_listed(at("https://api.example.test"), list));
   }
-  CHECK(bypasses_proxy(at("http://192.0.2.7"), "192.0.2.0/29"));
-  CHECK_FALSE(bypasses_proxy(at("http://192.0.2.8"), "192.0.2.0/29,2.8"));
-  CHECK(bypasses_proxy(at("http://[2001:db8::1]"), "2001:db8::/32"));
+  CHECK(is_listed(at("http://192.0.2.7"), "192.0.2.0/29"));
+  CHECK_FALSE(is_listed(at("http://192.0.2.8"), "192.0.2.0/29,2.8"));
+  CHECK(is_listed(at("http://[2001:db8::1]"), "2001:db8::/32"));
 }
 
 TEST_CASE("no part of a request can add a line to its head") {
