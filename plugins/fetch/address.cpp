@@ -1,5 +1,6 @@
 #include "address.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 #include <boost/asio/ip/address.hpp>

@@ -1,5 +1,6 @@
 #include "readable.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <charconv>
 #include <cstdint>

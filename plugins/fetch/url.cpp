@@ -1,5 +1,6 @@
 #include "url.hpp"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 #include <boost/url/parse.hpp>
 #include <boost/url/url.hpp>
