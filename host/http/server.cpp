@@ -153,7 +153,7 @@ ListenOptions listen_options(const Invocation& invocation) {
 
 Task<> serve_http(Host& host, ListenOptions options) {
   auto& server = host.get<HttpServer>();
-  host.mount(Role::server);
+  if (options.mounts_plugins) host.mount(Role::server);
   const auto& settings = server.settings_;
   const auto address = parse_address(options.bind.empty() ? settings.bind : options.bind);
   auto token = host_token(host.home());

@@ -15,6 +15,7 @@ namespace foregone {
 struct ListenOptions {
   std::optional<std::uint16_t> port;  ///< 0 picks a free one.
   std::string bind;
+  bool mounts_plugins = true;  ///< False to serve only the routes that are there already.
 };
 
 inline constexpr Option kPortOption{"--port", "The port to listen on; 0 picks a free one"};

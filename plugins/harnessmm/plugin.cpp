@@ -5,6 +5,7 @@
 #include "host/base/embedded.hpp"
 #include "host/base/json_text.hpp"
 #include "host/plugin/context.hpp"
+#include "proxy.hpp"
 #include "reuse.hpp"
 #include "routine_runner.hpp"
 
@@ -54,6 +55,7 @@ void apply(Context& context) {
   if (!policy.enabled) return;
 
   auto* reuse = &context.own<Reuse>(context.host().home(), policy);
+  context.provide<ReuseProxy>(context.own<Proxy>(*reuse, policy.limits));
   // Late, so that tools which other listeners add get `then` too.
   constexpr int kAfterOtherDrafters = 100;
   context.on<PrefixDraft>(std::bind_front(&Reuse::teach, reuse), kAfterOtherDrafters);
@@ -84,7 +86,7 @@ const Plugin& harnessmm_plugin() {
       .alias = "harnessmm-dsh",
       .summary = "Guarded decision reuse: runs the calls that the model has already decided on",
       .config_schema = embedded("schemas/config/harnessmm-guarded-reuse.json"),
-      .provides = {ReuseStatus::service_name, RoutineEngine::service_name},
+      .provides = {ReuseProxy::service_name, ReuseStatus::service_name, RoutineEngine::service_name},
       .apply = harnessmm::apply,
       .commands = harnessmm::commands(),
       .erase_session = harnessmm::erase_session,

@@ -3,6 +3,7 @@
 #include "engine/wording.hpp"
 #include "host/base/hash.hpp"
 #include "host/base/log.hpp"
+#include "host/services/reuse_proxy.hpp"
 
 namespace foregone::harnessmm {
 namespace {
@@ -40,7 +41,9 @@ std::optional<AssistantMessage> Reuse::answer(ModelRequest& request) {
       request.is_aside() ? std::nullopt : decide(dialogue.conversation().entries(), tools, policy_.limits);
   // What a crash left unrecorded belongs to the step before this one.
   if (standing) record(dialogue, *standing, tools);
-  if_possible([&] { ledger_.count_request(dialogue.id(), !request.is_aside()); });
+  const auto* relayed = dynamic_cast<const RelayedDialogue*>(&dialogue);
+  const auto digest = relayed != nullptr ? std::optional(relayed->request_digest()) : std::nullopt;
+  if_possible([&] { ledger_.count_request(dialogue.id(), !request.is_aside(), digest); });
   if (!standing) return std::nullopt;
 
   if (auto& decision = standing->decision; decision.kind == Decision::Kind::substitute) {

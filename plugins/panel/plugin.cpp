@@ -6,6 +6,7 @@
 #include "host/http/server.hpp"
 #include "host/http/server_page.hpp"
 #include "host/plugin/context.hpp"
+#include "host/services/panel.hpp"
 #include "host/services/reuse_status.hpp"
 
 namespace foregone {
@@ -53,6 +54,7 @@ void apply(Context& context) {
   get("/plugins/harnessmm/health", &PanelRoutes::health);
   get(kPanelPath, &PanelRoutes::page);
   context.keep(server.add({.path = "/", .fallback = true, .handle = lead_to_panel}));
+  context.provide<Panel>(context.own<Panel>());
 }
 
 }  // namespace
@@ -62,6 +64,7 @@ const Plugin& panel_plugin() {
                              .summary = "The read-only web page of decision reuse",
                              .role = Role::server,
                              .needs = {HttpServer::service_name, ReuseStatus::service_name},
+                             .provides = {Panel::service_name},
                              .apply = apply};
   return plugin;
 }

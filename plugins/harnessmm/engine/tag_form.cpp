@@ -3,11 +3,12 @@
 
 #include "bank.hpp"
 #include "fields.hpp"
+#include "host/services/reuse_proxy.hpp"
 
 namespace foregone::harnessmm {
 namespace {
 
-constexpr std::string_view kOpen = "<CHISEL_PLAN>";
+constexpr std::string_view kOpen = ReuseProxy::kTagOpening;
 constexpr std::string_view kClose = "</CHISEL_PLAN>";
 constexpr auto kNone = std::string_view::npos;
 

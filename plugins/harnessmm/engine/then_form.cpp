@@ -105,7 +105,12 @@ class ThenReader {
     };
     if (say) return Action{.tool = "say", .arguments = under("text"), .say = text};
     if (shell_ == nullptr) throw Error("there is no shell tool for run");
-    return Action{.tool = shell_->spec.name, .arguments = under(shell_->headline)};
+    auto arguments = under(shell_->headline);
+    // Some shell tools want a label for people beside the command.
+    if (json_member(shell_->spec.parameters, "required").value_or("").contains(R"("description")")) {
+      arguments = with_json_member(arguments, "description", entry.raw(key));
+    }
+    return Action{.tool = shell_->spec.name, .arguments = std::move(arguments)};
   }
 
   const Tool* shell_;

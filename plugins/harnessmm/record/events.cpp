@@ -1,5 +1,6 @@
 #include "events.hpp"
 
+#include "../engine/json_equality.hpp"
 #include "../engine/wording.hpp"
 #include "host/base/hash.hpp"
 #include "host/base/json_text.hpp"
@@ -122,6 +123,9 @@ std::string_view doubt_about(const Step& step, const Action& action, const std::
   // The process died between logging the result and this: what the tool was given can no longer be known.
   if (!witness) return "unwitnessed";
   const auto& call = step.message->calls.front();
+  // A client may write the same values in other words.
+  if (witness->is_client)
+    return call.name == action.tool && same_json(call.arguments, action.arguments) ? "" : "altered";
   const bool exact = call.name == action.tool && call.arguments == action.arguments &&
                      compact_json(witness->arguments) == action.arguments;
   return exact ? "" : "altered";

@@ -7,6 +7,8 @@
 namespace foregone::harnessmm {
 namespace {
 
+constexpr std::int64_t kDigestsKept = 65536;
+
 std::int64_t first_integer(Rows&& rows) {
   return rows.next() ? rows.integer(0) : 0;
 }
@@ -17,9 +19,13 @@ Tally pending_actions() {
 
 }  // namespace
 
-void Ledger::count_request(std::string_view session, bool is_step) {
+void Ledger::count_request(std::string_view session, bool is_step, std::optional<std::int64_t> digest) {
   auto& database = tables_.requests();
   auto transaction = database.write();
+  if (digest) {
+    if (database.run("INSERT OR IGNORE INTO reuse_seen VALUES(NULL,?)", {*digest}) == 0) return;
+    database.run("DELETE FROM reuse_seen WHERE id=last_insert_rowid()-?", {kDigestsKept});
+  }
   const auto add = [&](std::string_view scope, bool is_new) {
     return database.run(
                "UPDATE reuse_requests SET requests=requests+1, steps=steps+?, sessions=sessions+? "
@@ -66,7 +72,10 @@ void Ledger::record(std::string_view session, const Standing& standing, const Ca
 
 void Ledger::record_substitution(std::string_view session, const Standing& standing, const Catalogue& tools,
                                  const AssistantMessage& answer) {
-  store(place_of(session, standing), standing, tools, substitution_events(standing, tools, answer));
+  const auto place = place_of(session, standing);
+  const auto events = substitution_events(standing, tools, answer);
+  // A client's late retry must not take the bank back to an earlier step.
+  if (recorded_at(place)(events.back().key).empty()) store(place, standing, tools, events);
 }
 
 void Ledger::record_routine(std::string_view session, const Standing& standing, const ReuseEvent& event) {

@@ -20,8 +20,8 @@ class Ledger {
  public:
   Ledger(Home& home, bool audited) : tables_(home), audit_(home, tables_), audited_(audited) {}
 
-  /// It does not sync.
-  void count_request(std::string_view session, bool is_step);
+  /// It does not sync. A request with the `digest` of a recent one is a retry, and is not counted.
+  void count_request(std::string_view session, bool is_step, std::optional<std::int64_t> digest = {});
 
   /// Records what has happened to a bank.
   void record(std::string_view session, const Standing& standing, const Catalogue& tools,
