@@ -1,0 +1,121 @@
+#include "envelope.hpp"
+
+#include <openssl/crypto.h>
+#include <openssl/evp.h>
+#include <openssl/hmac.h>
+#include <algorithm>
+
+#include "host/base/text.hpp"
+
+namespace foregone::gateway {
+namespace {
+
+constexpr std::string_view kOpening = "<!--foregone:1:";
+constexpr std::string_view kClosing = "-->";
+constexpr std::string_view kGap = "\n\n";
+constexpr std::size_t kSignatureBytes = 18;
+
+const unsigned char* bytes_of(std::string_view text) {
+  return reinterpret_cast<const unsigned char*>(text.data());
+}
+
+unsigned char* room_in(std::string& text) {
+  return reinterpret_cast<unsigned char*>(text.data());
+}
+
+std::string hmac(std::string_view key, std::string_view data) {
+  std::string digest(EVP_MAX_MD_SIZE, '\0');
+  unsigned size = 0;
+  if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), bytes_of(data), data.size(),
+           room_in(digest), &size) == nullptr) {
+    throw Error("OpenSSL cannot compute HMAC-SHA256: check its configuration");
+  }
+  digest.resize(size);
+  return digest;
+}
+
+std::string to_base64(std::string_view bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
+  text.resize(EVP_EncodeBlock(room_in(text), bytes_of(bytes), static_cast<int>(bytes.size())));
+  return text;
+}
+
+/// `text` must come from `to_base64`.
+std::string from_base64(std::string_view text) {
+  std::string bytes(text.size(), '\0');
+  bytes.resize(EVP_DecodeBlock(room_in(bytes), bytes_of(text), static_cast<int>(text.size())) -
+               std::ranges::count(text, '='));
+  return bytes;
+}
+
+/// One spelling for all the ways in which a client may write a value again.
+std::string canonical(std::string_view value) {
+  if (const auto text = json_string_value(value)) return json_quoted(*text);
+  std::vector<std::string> parts;
+  for (const auto element : json_elements(value)) parts.push_back(canonical(element));
+  for (const auto& member : json_members(value))
+    parts.push_back(json_quoted(member.key) + canonical(member.value));
+  if (value.starts_with('{')) std::ranges::sort(parts);
+  if (value.starts_with('{') || value.starts_with('['))
+    return fmt::format("{}{})", value[0], fmt::join(parts, ","));
+  const bool is_word = value == "true" || value == "false" || value == "null";
+  return is_word ? std::string(value) : fmt::to_string(std::strtod(std::string(value).c_str(), nullptr));
+}
+
+}  // namespace
+
+std::string place_after(const Message& previous) {
+  if (previous.is_system()) return "";
+  return previous.role + ' ' + (previous.role == "tool" ? previous.text("tool_call_id") : previous.words());
+}
+
+bool mentions_envelope(std::string_view json) {
+  // Some encoders escape `<`.
+  return json.contains("!--foregone:");
+}
+
+Sealer::Sealer(std::string_view token) : key_(hmac(token, "foregone envelope")) {}
+
+std::string Sealer::sign(std::string_view text, const std::vector<ToolCall>& calls, std::string_view place,
+                         std::string_view payload) const {
+  std::string data(kOpening);
+  const auto add = [&](std::string_view part) {
+    data.append(fmt::to_string(part.size())).append(":").append(part);
+  };
+  for (const auto part : {payload, place, trim(text)}) add(part);
+  for (const auto& call : calls) {
+    add(call.id);
+    add(call.name);
+    add(canonical(trim(call.wire_arguments())));
+  }
+  return to_base64(hmac(key_, data).substr(0, kSignatureBytes));
+}
+
+std::string Sealer::seal(const AssistantMessage& shown, std::string_view place,
+                         std::string_view payload) const {
+  const auto encoded = to_base64(payload);
+  return fmt::format("{}{}{}:{}{}", shown.text.empty() ? "" : kGap, kOpening,
+                     sign(shown.text, shown.calls, place, encoded), encoded, kClosing);
+}
+
+std::optional<std::string> Sealer::open(AssistantMessage& message, std::string_view place) const {
+  const std::string_view whole = message.text;
+  const auto start = whole.rfind(kOpening);
+  if (start == std::string_view::npos) return std::nullopt;
+  const auto rest = trim(whole.substr(start)).substr(kOpening.size());
+  if (!rest.ends_with(kClosing)) return std::nullopt;
+  const auto parts = split(rest.substr(0, rest.size() - kClosing.size()), ':');
+  if (parts.size() != 2) return std::nullopt;
+  auto text = whole.substr(0, start);
+  if (text.ends_with(kGap)) text.remove_suffix(kGap.size());
+  const auto expected = sign(text, message.calls, place, parts[1]);
+  if (parts[0].size() != expected.size() ||
+      CRYPTO_memcmp(parts[0].data(), expected.data(), expected.size()) != 0) {
+    return std::nullopt;
+  }
+  auto payload = from_base64(parts[1]);
+  message.text.resize(text.size());
+  return payload;
+}
+
+}  // namespace foregone::gateway

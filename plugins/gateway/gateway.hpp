@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "completion.hpp"
+#include "history.hpp"
+#include "host/plugin/host.hpp"
+#include "metrics.hpp"
+#include "relay.hpp"
+
+namespace foregone::gateway {
+
+/// The routes' handlers. It keeps nothing about a conversation from one request to the next.
+class Gateway {
+ public:
+  /// Mounts what may answer on `llm/stream`. Throws `UsageError` if the model or a rule is unfit.
+  explicit Gateway(Host& host);
+
+  Task<> complete(Exchange& exchange);
+  Task<> list_models(Exchange& exchange) const;
+  Task<> show_metrics(Exchange& exchange);
+
+ private:
+  /// All that is needed of a request once its body is gone.
+  struct Turn {
+    Occasion occasion;
+    std::unique_ptr<Stretch> dialogue;
+    std::string bank;
+    std::string place;  ///< Of the reply.
+    bool is_aside = false;
+    ReplyForm form;
+    Errand errand;
+    bool relayed = false;
+  };
+
+  void prepare(Turn& turn, std::string body);
+  std::shared_ptr<const Toolset> toolset(std::string_view source);
+  bool disguise(const Turn& turn, AssistantMessage& message) const;
+  Task<AssistantMessage> ask_provider(Turn& turn, Exchange& exchange, ModelRequest& request);
+  ServerReply answer_with(Turn& turn, AssistantMessage message);
+
+  Host& host_;
+  Endpoint endpoint_;
+  std::string model_;
+  bool needs_reasoning_;
+  bool fast_beside_instructions_;
+  std::vector<Client> clients_;
+  Sealer sealer_;
+  ReuseProxy* reuse_;
+  std::map<std::string, std::shared_ptr<const Toolset>, std::less<>> toolsets_;
+  std::size_t toolset_bytes_ = 0;
+  Metrics metrics_;
+};
+
+}  // namespace foregone::gateway

@@ -1,0 +1,152 @@
+#include "history.hpp"
+
+#include <algorithm>
+
+#include "concealment.hpp"
+#include "host/model/request_body.hpp"
+
+namespace foregone::gateway {
+namespace {
+
+bool is_assistant(const Message& message) {
+  return message.role == "assistant";
+}
+
+/// `result` with `text` as its words, and with `attachments`, JSON elements, after its own.
+std::string with_folded(const Message& result, std::string_view text, std::string_view attachments) {
+  std::string parts;
+  for (const auto own : result.attachments()) add_element(parts, own);
+  parts += attachments;
+  return with_json_member(result.source(), "content",
+                          parts.empty() ? json_quoted(text) : fmt::format("[{}{}]", text_part(text), parts));
+}
+
+}  // namespace
+
+History::History(std::span<const Message> messages, const Occasion& occasion, const Means& means)
+    : messages_(messages), occasion_(occasion), means_(means) {
+  for (std::size_t at = 0; at < messages_.size();) {
+    if (is_assistant(messages_[at])) open_chain.reset();
+    if (auto root = open(at); root && Fields(root->payload).raw("step").empty()) {
+      at = take_chain(at, std::move(*root));
+    } else {
+      add_plain(messages_[at++]);
+    }
+  }
+}
+
+std::optional<History::Opened> History::open(std::size_t at) const {
+  if (at == 0 || at >= messages_.size()) return std::nullopt;
+  const auto& source = messages_[at];
+  if (!is_assistant(source) || !mentions_envelope(source.raw("content"))) return std::nullopt;
+  AssistantMessage message{.text = source.words(), .calls = source.calls()};
+  auto payload = means_.sealer.open(message, place_after(messages_[at - 1]));
+  if (!payload) return std::nullopt;
+  return Opened{std::move(message), std::move(*payload)};
+}
+
+/// The result of each call of the message at `at`; none unless exactly those follow it, in any order.
+std::vector<const Message*> History::results_after(std::size_t at, const std::vector<ToolCall>& calls) const {
+  std::vector<const Message*> results(calls.size());
+  for (auto next = at + 1; next < messages_.size() && messages_[next].role == "tool"; ++next) {
+    const auto call = std::ranges::find(calls, messages_[next].text("tool_call_id"), &ToolCall::id);
+    if (call == calls.end() || std::exchange(results[call - calls.begin()], &messages_[next]) != nullptr)
+      return {};
+  }
+  return std::ranges::count(results, nullptr) == 0 ? results : std::vector<const Message*>();
+}
+
+ToolResult History::read_result(const ToolCall& call, const Message& result) const {
+  return result.attachments().empty() ? occasion_.tools->result_of(call, result.words())
+                                      : unknown_result(call, result.words());
+}
+
+/// Gives the position after the chain's last result.
+std::size_t History::take_chain(std::size_t at, Opened root) {
+  const Fields payload(root.payload);
+  reveal(root.message, payload);
+  add_root(messages_[at], root.message);
+  const auto results = results_after(at, root.message.calls);
+  if (results.empty()) return at + 1;
+
+  auto chain = std::make_unique<Stretch>(occasion_);
+  open_bank = payload.text("bank");
+  const auto& calls = chain->append_root(std::move(root.message), open_bank).calls;
+  for (std::size_t call = 0; call < calls.size(); ++call)
+    chain->append(read_result(calls[call], *results[call]));
+  std::string attachments;
+  const auto end = take_steps(at + 1 + results.size(), *chain, open_bank, attachments);
+  conclude(*chain, end);
+
+  const auto& folded = std::get<WireResults>(chain->conversation().messages()[1]).results;
+  for (const auto& result : messages_.subspan(at + 1, results.size())) {
+    const auto& text = folded[std::ranges::find(results, &result) - results.begin()].text;
+    if (text.parts.size() == 1) {
+      upstream.push_back(result.source());
+    } else {
+      add(with_folded(result, text.str(), attachments));
+    }
+  }
+  if (end < messages_.size()) chain->append(UserMessage{});
+  open_chain = std::move(chain);
+  return end;
+}
+
+std::size_t History::take_steps(std::size_t at, Stretch& chain, std::string_view bank,
+                                std::string& attachments) {
+  for (; auto step = open(at); at += 2) {
+    const Fields payload(step->payload);
+    const auto results = results_after(at, step->message.calls);
+    if (payload.text("bank") != bank || payload.raw("step").empty() || results.size() != 1) break;
+    step->message.origin = AssistantMessage::kReuse;
+    step->message.mark = payload.text("step");
+    auto& call = step->message.calls.front();
+    call.parent = payload.text("root");
+    call.heading = payload.text("heading");
+    auto result = read_result(call, *results.front());
+    chain.append(std::move(step->message));
+    chain.append(std::move(result));
+    for (const auto part : results.front()->attachments()) add_element(attachments, part);
+  }
+  return at;
+}
+
+void History::conclude(Stretch& chain, std::size_t end) const {
+  if (means_.reuse == nullptr) return;
+  std::string answer;
+  if (end < messages_.size() && is_assistant(messages_[end])) {
+    const auto& next = messages_[end];
+    // A step whose envelope was damaged has run all the same.
+    if (mentions_envelope(next.raw("content")) && !open(end)) return;
+    if (next.list("tool_calls").empty()) answer = next.words();
+  }
+  if (auto note = means_.reuse->conclude(chain, answer)) chain.append(std::move(*note));
+}
+
+void History::add_root(const Message& source, const AssistantMessage& written) {
+  std::string calls;
+  const auto sent = source.list("tool_calls");
+  for (std::size_t at = 0; at < sent.size(); ++at) {
+    add_element(calls, with_arguments(sent[at], written.calls[at].arguments));
+  }
+  const auto content = written.text.empty() && !means_.needs_reasoning ? "null" : json_quoted(written.text);
+  add(with_json_member(with_json_member(source.source(), "content", content), "tool_calls",
+                       json_list(calls)));
+}
+
+void History::add_plain(const Message& message) {
+  const bool lacks_reasoning =
+      means_.needs_reasoning && is_assistant(message) && message.raw("reasoning_content").size() <= 2;
+  // An answer in plain text may be the gateway's own, and so may a call whose envelope no longer holds.
+  if (lacks_reasoning && (message.list("tool_calls").empty() || mentions_envelope(message.raw("content")))) {
+    add(with_json_member(message.source(), "reasoning_content", R"(" ")"));
+  } else {
+    upstream.push_back(message.source());
+  }
+}
+
+void History::add(std::string json) {
+  upstream.push_back(rewritten_.emplace_back(std::move(json)));
+}
+
+}  // namespace foregone::gateway

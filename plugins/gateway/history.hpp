@@ -1,0 +1,56 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "envelope.hpp"
+#include "toolset.hpp"
+
+namespace foregone::gateway {
+
+/// A client's messages as the model is to see them: banks restored, results folded, notes added. What it
+/// makes of a chain depends on nothing after the next assistant message, so each request extends the one
+/// before.
+class History {
+ public:
+  struct Means {
+    const Sealer& sealer;
+    const ReuseProxy* reuse;  ///< Null if reuse is off.
+    bool needs_reasoning;     ///< The provider wants reasoning even in a message that no model wrote.
+  };
+  /// `messages` must outlive it.
+  History(std::span<const Message> messages, const Occasion& occasion, const Means& means);
+
+  /// The JSON of each message.
+  std::vector<std::string_view> upstream;
+  /// The chain that no later assistant message has ended, if there is one; and its bank's name.
+  std::unique_ptr<Stretch> open_chain;
+  std::string open_bank;
+
+ private:
+  struct Opened {
+    AssistantMessage message;
+    std::string payload;
+  };
+  [[nodiscard]] std::optional<Opened> open(std::size_t at) const;
+  [[nodiscard]] std::vector<const Message*> results_after(std::size_t at,
+                                                          const std::vector<ToolCall>& calls) const;
+  [[nodiscard]] ToolResult read_result(const ToolCall& call, const Message& result) const;
+  std::size_t take_chain(std::size_t at, Opened root);
+  std::size_t take_steps(std::size_t at, Stretch& chain, std::string_view bank, std::string& attachments);
+  void conclude(Stretch& chain, std::size_t end) const;
+  void add_root(const Message& source, const AssistantMessage& written);
+  void add_plain(const Message& message);
+  void add(std::string json);
+
+  std::span<const Message> messages_;
+  Occasion occasion_;
+  Means means_;
+  std::deque<std::string> rewritten_;
+};
+
+}  // namespace foregone::gateway

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "host/http/server_exchange.hpp"
+#include "host/model/endpoint.hpp"
+#include "reply_filter.hpp"
+
+namespace foregone::gateway {
+
+/// A request on its way to the provider.
+struct Errand {
+  std::string body;
+  bool streams = false;
+  Disguise disguise;  ///< Empty if the reply passes as it is.
+};
+
+struct Relayed {
+  int status = 0;            ///< As the client got it.
+  AssistantMessage written;  ///< What is known of a streamed and filtered reply: its text and usage.
+};
+
+/// Asks the provider once and answers the client; to try again is the client's choice. It reads only as fast
+/// as the client does, and cancelling it closes the provider's connection.
+Task<Relayed> relay(const Endpoint& endpoint, Errand errand, Exchange& exchange);
+
+}  // namespace foregone::gateway

@@ -1,0 +1,123 @@
+// What the results of each client prove: replayed, and then with the real clients.
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import path from "node:path";
+import test from "node:test";
+import { available, havePeers } from "../bench/peers.js";
+import { assertEachExtendsTheLast, call } from "../support/chat_model.js";
+import { Agent, commandOf, gatewayFor, token, toolsOf } from "../support/gateway.js";
+
+const done = { text: "Done." };
+
+/** Each case is `[result, verdict, {expect, command, root}]`, where the verdict is the guard's. */
+async function assertVerdicts(t, tools, cases, config) {
+  let first;
+  const { gateway } = await gatewayFor(t, (body) => (body.messages.length === 2 ? first : done), config);
+  for (const [result, verdict, { expect = {}, command = "make", root = call("bash", { command, description: "d" }) } = {}] of cases) {
+    first = { calls: [call(root.tool, { ...root.args, then: [{ expect, else: [{ run: "false" }] }, { run: "true" }] })] };
+    const agent = new Agent(gateway, { tools });
+    await agent.step([result]);
+    assert.equal(commandOf(await agent.step()) ?? "unknown", String(verdict), JSON.stringify([result, expect, command]));
+  }
+}
+
+const write = { root: call("write", { path: "a", file_path: "a", content: "x" }) };
+
+test("pi's results prove only what they must mean", (t) =>
+  assertVerdicts(t, toolsOf.pi, [
+    ["ok\n", true],
+    ["(no output)", true],
+    ["no\n\n\nCommand exited with code 3", false],
+    ["(no output)\n\nCommand exited with code 3", true, { expect: { return_code: 3 } }],
+    ["\n\nCommand exited with code 0\n\nCommand exited with code 1", false],
+    ["x\n\nCommand exited with code 3\n", false, { expect: { return_code: 3 } }],
+    ["x\n\nCommand exited with code 3", "unknown", { expect: { return_code: 3 }, command: "printf 'x\\n\\nCommand exited with code 3'" }],
+    ["passed\n", "unknown", { expect: { stdout_contains: "passed" } }],
+    ["(no output)", "unknown", { expect: { stderr_empty: true } }],
+    ["ok\n", "unknown", { command: "make | tail" }],
+    ["ok\n", "unknown", { command: "cat <<E\nit's\nE\nmake | tail # it's" }],
+    ["(no output)", "unknown", { command: "make &" }],
+    ["ok\n", true, { command: "grep 'a|b' f 2>&1 && ls || ls" }],
+    ["x\n\n\n[Showing lines 2-2001 of 2001. Full output: /tmp/f]", "unknown"],
+    ["x\n\n\nCommand timed out after 0.5 seconds", "unknown"],
+    ["Command aborted", "unknown"],
+    ["Not today", "unknown"],
+    ["No result provided", "unknown"],
+    ["", "unknown"],
+    ["Successfully wrote 1 bytes to a", true, write],
+    ["EACCES: permission denied, open 'Successfully wrote 1 bytes to a'", "unknown", write],
+    ["text\n", true, { root: call("read", { path: "a" }), expect: { stdout_equals: "text" } }],
+    ["ENOENT: no such file or directory, access 'a'", "unknown", { root: call("read", { path: "a" }) }],
+  ]));
+
+test("dsh's results prove only what they must mean", (t) =>
+  assertVerdicts(t, toolsOf.dsh, [
+    ["passed\n", true, { expect: { stdout_equals: "passed", stderr_empty: true } }],
+    ["failed\n", false, { expect: { stdout_contains: "passed" } }],
+    ["passed\n[stderr]\nwarning\n", true, { expect: { stdout_contains: "passed" } }],
+    ["[stderr]\npassed\n", "unknown", { expect: { stdout_contains: "passed" } }],
+    ["a\n[stderr]\nb\n", "unknown", { expect: { stdout_equals: "a" } }],
+    ["a\n[stderr]\nb\n", "unknown", { expect: { stderr_empty: false } }],
+    ["(no output)", true],
+    ["(no output)", "unknown", { expect: { stdout_contains: "output" } }],
+    ["out\n[stderr]\nerr\n[exit code: 3]", false],
+    ["out\n[exit code: 0]\n[exit code: 3]", true, { expect: { return_code: 3 } }],
+    ["out\n[exit code: 3]\n", false, { expect: { return_code: 3 } }],
+    ["out\n[exit code: null]", "unknown"],
+    ["out\n[timed out after 5ms]\n[exit code: 143]", "unknown"],
+    ["out\n[killed by signal: SIGKILL]", "unknown"],
+    ["no\n[sandbox: file access denied under read-only mode]\n[exit code: 1]", "unknown"],
+    ["end\n[output truncated; full output: /tmp/f]\n[stderr]\nx\n", "unknown"],
+    ["a\n\n[... tool result middle pruned ...]\n\nz\n", "unknown"],
+    ["started background job 1", "unknown"],
+    ["Error: the user refused\n", "unknown"],
+    ["<path>a</path>\n<type>file</type>\n<content>\nCreated file\n</content>", true, write],
+    ["Error: read the file first", "unknown", write],
+  ]));
+
+test("an unknown client is not taught, and its results go to the model", async (t) => {
+  const { model, gateway } = await gatewayFor(t, [{ calls: [call("bash", { command: "ls", then: [{ say: "Over." }] })] }, done]);
+  const agent = new Agent(gateway, { tools: toolsOf.unknown });
+  assert.equal((await agent.step(["ok\n"])).tool_calls[0].function.arguments, '{"command":"ls"}');
+  assert.equal((await agent.step()).content, "Done.");
+  assert.deepEqual([model.requests[0].tools, model.requests[0].messages], [toolsOf.unknown, agent.messages.slice(0, 2)]);
+});
+
+test("the configuration adds a client, and a tool to a shipped one", async (t) => {
+  const own = { name: "own", match: { tool: "bash", description: "^Runs" }, tools: { bash: { command: "command", exitCode: "\\Astatus (\\d+)\\n" } } };
+  const config = { gateway: { clients: [own, { name: "pi", tools: { write: { success: "\\Asaved\\z" } } }] } };
+  await assertVerdicts(t, toolsOf.unknown, [["status 0\nx", true], ["status 2\nx", false], ["x\n", "unknown"]], config);
+  await assertVerdicts(t, toolsOf.pi, [["saved", true, write], ["ok\n", true]], config);
+});
+
+for (const name of ["pi", "dsh"]) {
+  /** Runs the client on a chain of a write and these commands; gives the requests of its conversation. */
+  async function runChain(t, commands) {
+    const target = name === "pi" ? { path: "steps" } : { file_path: "steps" };
+    const first = { calls: [call("write", { ...target, content: "1\n", then: commands.map((run) => ({ run })) })] };
+    const { world, model, gateway } = await gatewayFor(t, (body) => (body.tools && !body.messages.some(({ role }) => role === "tool") ? first : done));
+    const { argv, env } = available[name].launch(world, `${gateway.origin}/v1`, "Take the steps.");
+    const settings = path.join(world.user, ".pi/agent/models.json");
+    if (world.exists(settings)) world.write(settings, world.read(settings).replace('"x"', `"${token}"`));
+    const options = { cwd: world.workspace, env: { ...world.env, ...env, DEEPSEEK_API_KEY: token }, timeout: 90_000 };
+    const output = await new Promise((resolve, reject) => execFile(argv[0], argv.slice(1), options, (error, text) => (error ? reject(error) : resolve(text))).stdin.end());
+    assert.match(output, /Done\./);
+    const requests = model.requests.filter((request) => request.tools);
+    assertEachExtendsTheLast(requests);
+    assert.equal(requests.length, 2);
+    return { steps: world.read("steps"), result: requests[1].messages.findLast(({ role }) => role === "tool").content };
+  }
+  const skip = !havePeers && "FOREGONE_PEERS is not set";
+
+  test(`${name} runs four steps in two upstream requests`, { skip }, async (t) => {
+    const { steps, result } = await runChain(t, ["echo 2 >> steps", "echo 3 >> steps; cat steps", "echo 4 >> steps"]);
+    assert.equal(steps, "1\n2\n3\n4\n");
+    assert.equal(result.match(/^\[then: /gm).length, 3);
+  });
+
+  test(`${name} stops at a failed command`, { skip }, async (t) => {
+    const { steps, result } = await runChain(t, ["echo 2 >> steps; exit 3", "echo 3 >> steps", "echo 4 >> steps"]);
+    assert.equal(steps, "1\n2\n");
+    assert.match(result, /\[not run: bash echo 3.*return_code 0 was false\]$/);
+  });
+}
