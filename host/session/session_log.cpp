@@ -130,7 +130,8 @@ SessionInfo SessionLog::resolve(std::string_view name, const fs::path& workspace
 }
 
 std::optional<SessionInfo> SessionLog::find(std::string_view id) {
-  if (!home_.has_database()) return std::nullopt;
+  // It makes no table, so it may be called while the caller holds a snapshot.
+  if (!home_.has_database() || !home_.database().has_tables_of("sessions")) return std::nullopt;
   auto found = select(database(), "WHERE id=?", {id});
   return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
 }

@@ -70,8 +70,8 @@ void Gateway::prepare(Turn& turn, std::string body) {
   turn.place = place_after(request.messages.back());
   turn.form = {model_, request.streams(), request.object("stream_options").raw("include_usage") == "true"};
 
-  History history(request.messages, turn.occasion, {sealer_, reuse_, needs_reasoning_});
   const bool may_hold_bank = reuse_ != nullptr && request.is_ordinary() && !tools->live.empty();
+  History history(request.messages, turn.occasion, {sealer_, reuse_, needs_reasoning_, may_hold_bank});
   const bool teaches = may_hold_bank && !tools->instruction.empty();
   turn.errand = {request.upstream_body(endpoint_, model_, history.upstream, teaches ? tools.get() : nullptr),
                  request.streams()};

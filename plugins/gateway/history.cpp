@@ -64,8 +64,9 @@ ToolResult History::read_result(const ToolCall& call, const Message& result) con
 /// Gives the position after the chain's last result.
 std::size_t History::take_chain(std::size_t at, Opened root) {
   const Fields payload(root.payload);
+  if (!means_.restores) add_root(messages_[at], root.message);
   reveal(root.message, payload);
-  add_root(messages_[at], root.message);
+  if (means_.restores) add_root(messages_[at], root.message);
   const auto results = results_after(at, root.message.calls);
   if (results.empty()) return at + 1;
 

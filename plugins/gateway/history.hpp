@@ -21,6 +21,7 @@ class History {
     const Sealer& sealer;
     const ReuseProxy* reuse;  ///< Null if reuse is off.
     bool needs_reasoning;     ///< The provider wants reasoning even in a message that no model wrote.
+    bool restores;  ///< False if the reply will pass unread: a model that saw banks might write another.
   };
   /// `messages` must outlive it.
   History(std::span<const Message> messages, const Occasion& occasion, const Means& means);

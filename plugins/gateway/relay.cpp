@@ -76,9 +76,7 @@ class StreamRelay {
     if (auto last = bytes.empty() ? parser_.finish() : std::nullopt) events.push_back(std::move(*last));
     std::string out;
     try {
-      for (const auto& event : events) {
-        if (!ended_) out += take_event(event);
-      }
+      for (const auto& event : events) out += take_event(event);
       if (bytes.empty() && !ended_) out += end();
     } catch (const ProviderError& error) {
       ended_ = true;
@@ -88,6 +86,13 @@ class StreamRelay {
   }
 
   std::string take_event(const http::SseEvent& event) {
+    if (ended_) return "";
+    // Some servers leave out the blank line between events.
+    if (event.data.contains('\n') && !check_json(event.data)) {
+      std::string out;
+      for (const auto line : lines_of(event.data)) out += take_event({event.name, std::string(line)});
+      return out;
+    }
     if (event.name == "error" || reports_error(event.data)) {
       ended_ = true;
       return event_of(endpoint_.without_secrets(event.data));

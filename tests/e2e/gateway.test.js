@@ -48,7 +48,7 @@ for (const stream of [true, false]) {
     assert.deepEqual(lines.flatMap((line) => line.reported_by ?? []), ["client", "client", "client"]);
     const verified = await world.foregone(["audit", "verify"]);
     assert.equal(verified.code, 0);
-    assert.match(verified.stdout, /3.* by (the )?chain only/);
+    assert.match(verified.stdout, /by chain only: 3 certificates/);
   });
 }
 
@@ -150,6 +150,7 @@ test("a request with wishes of its own is not answered from a bank", async (t) =
     const sent = model.requests.at(-1);
     for (const [key, value] of Object.entries(wish)) assert.deepEqual(sent[key], value);
     assert.equal(sent.messages[0].content === "Be brief.", !wish.tool_choice);
+    assert.equal(sent.messages[2].tool_calls[0].function.arguments.includes("then"), Boolean(wish.tool_choice));
     assert.match(sent.messages.at(-1).content, /\[not run: /);
   }
 });

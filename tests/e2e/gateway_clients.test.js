@@ -99,7 +99,7 @@ for (const name of ["pi", "dsh"]) {
     const { argv, env } = available[name].launch(world, `${gateway.origin}/v1`, "Take the steps.");
     const settings = path.join(world.user, ".pi/agent/models.json");
     if (world.exists(settings)) world.write(settings, world.read(settings).replace('"x"', `"${token}"`));
-    const options = { cwd: world.workspace, env: { ...world.env, ...env, DEEPSEEK_API_KEY: token }, timeout: 90_000 };
+    const options = { cwd: world.workspace, env: { ...world.env, ...env, NO_PROXY: "127.0.0.1", DEEPSEEK_API_KEY: token }, timeout: 90_000 };
     const output = await new Promise((resolve, reject) => execFile(argv[0], argv.slice(1), options, (error, text) => (error ? reject(error) : resolve(text))).stdin.end());
     assert.match(output, /Done\./);
     const requests = model.requests.filter((request) => request.tools);

@@ -5,11 +5,11 @@ namespace {
 
 constexpr std::string_view kRequests = "reuse requests", kEvents = "reuse events";
 
-// `steps` leaves out the requests that were not part of the conversation.
+// `steps` leaves out the requests that were not part of the conversation. `reuse_seen` tells retries.
 constexpr const char* kRequests1 = R"(
   CREATE TABLE reuse_requests(scope TEXT NOT NULL UNIQUE, requests INTEGER NOT NULL, steps INTEGER NOT NULL,
-                              sessions INTEGER NOT NULL))";
-constexpr const char* kRequests2 = "CREATE TABLE reuse_seen(id INTEGER PRIMARY KEY, digest INTEGER UNIQUE)";
+                              sessions INTEGER NOT NULL);
+  CREATE TABLE reuse_seen(id INTEGER PRIMARY KEY, digest INTEGER UNIQUE))";
 
 // Counts are running totals, and `view` and `certificate` are JSON that is ready for the panel, so reading
 // costs the same however long the history. `key` makes recording an event twice harmless.
@@ -36,7 +36,7 @@ constexpr const char* kEvents1 = R"(
 }  // namespace
 
 Database& Tables::requests() {
-  if (!requests_ready_) home_.database().migrate(kRequests, {kRequests1, kRequests2});
+  if (!requests_ready_) home_.database().migrate(kRequests, {kRequests1});
   requests_ready_ = true;
   return home_.database();
 }
