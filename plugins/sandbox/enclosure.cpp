@@ -57,7 +57,7 @@ const Policy& Enclosure::policy() {
 
 Enclosure::Kind Enclosure::kind_for(const SandboxCommand& command) const {
   if (!command.unconfined) return command.read_only && !terms_.read_only ? Kind::read_only : Kind::usual;
-  if (!terms_.agent_hidden.empty()) throw Error("this agent cannot run commands outside the sandbox");
+  if (terms_.is_isolated()) throw Error("this agent cannot run commands outside the sandbox");
   return Kind::unconfined;
 }
 

@@ -130,6 +130,16 @@ void show_toolchains(Policy& policy, const std::set<fs::path>& homes) {
   }
 }
 
+/// An isolated agent's readable folders are other agents' workspaces: they are drawn as such, so that their
+/// dot files are hidden and a link that was planted there opens nothing. They are frozen later.
+void draw_other_workspaces(Policy& policy, const Terms& terms, const std::set<fs::path>& homes) {
+  for (const auto& folder : terms.agent_readable) {
+    if (real_path(folder) != folder) continue;
+    policy.set(folder, Access::write);
+    if (homes.contains(folder)) hide_dot_files(policy, folder);
+  }
+}
+
 /// The narrowing that an agent's options ask for. Neither home nor a hidden folder hides the workspace.
 void apply_agent_options(Policy& policy, const Terms& terms, Access in_workspace) {
   for (const auto& path : terms.agent_readable) grant(policy, path, Access::read);
@@ -145,7 +155,12 @@ Policy draw_policy(const Terms& terms, const fs::path& scratch) {
   const auto in_workspace = terms.read_only ? Access::read : Access::write;
   if (terms.mode == SandboxMode::full_access) {
     Policy policy(Access::write);
-    if (terms.read_only || !terms.agent_hidden.empty()) apply_agent_options(policy, terms, in_workspace);
+    if (terms.is_isolated()) {
+      for (const auto& path : terms.agent_readable) {
+        if (const auto real = real_path(path); real.has_relative_path()) policy.set(real, Access::read);
+      }
+    }
+    if (terms.read_only || terms.is_isolated()) apply_agent_options(policy, terms, in_workspace);
     return policy;
   }
   // Libraries in plugins/ load unconfined, on the strength of lying there.
@@ -158,6 +173,7 @@ Policy draw_policy(const Terms& terms, const fs::path& scratch) {
   hide_sockets_and_homes(policy, homes, scratch);
   policy.set(terms.workspace, in_workspace);
   if (homes.contains(terms.workspace)) hide_dot_files(policy, terms.workspace);
+  if (terms.is_isolated()) draw_other_workspaces(policy, terms, homes);
   for (const auto& path : terms.writable) grant(policy, path, in_workspace);
   for (const auto& path : terms.readable) grant(policy, path, Access::read);
   show_toolchains(policy, homes);
@@ -166,6 +182,7 @@ Policy draw_policy(const Terms& terms, const fs::path& scratch) {
 
   policy.hide_all(terms.home);
   apply_agent_options(policy, terms, in_workspace);
+  if (terms.is_isolated()) policy.freeze_all_but(terms.workspace);
   admit_repository(policy, terms.workspace);
   for (const auto& path : terms.writable) admit_repository(policy, real_path(path));
 

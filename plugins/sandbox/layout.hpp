@@ -21,6 +21,9 @@ struct Terms {
   std::vector<std::string> variables;
   std::vector<fs::path> agent_readable;
   std::vector<fs::path> agent_hidden;
+
+  /// It is kept apart from other agents: it writes only its own workspace, and never leaves the sandbox.
+  [[nodiscard]] bool is_isolated() const { return !agent_hidden.empty(); }
 };
 
 /// `scratch` is the agent's private folder. What the policy needs is made there.

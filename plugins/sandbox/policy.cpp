@@ -35,6 +35,13 @@ void Policy::protect(const fs::path& path) {
   set(path, Access::read);
 }
 
+void Policy::freeze_all_but(const fs::path& folder) {
+  for (auto& [path, rule] : rules_) {
+    if (rule.access == Access::write && path != folder) rule.access = Access::read;
+  }
+  watched_.clear();
+}
+
 void Policy::pin(const fs::path& folder) {
   if (access(folder) == Access::write) set(folder, Access::write, host_path(folder));
 }

@@ -38,6 +38,8 @@ class Policy {
 
   /// Makes a path read-only if it is writable, whether or not it exists.
   void protect(const fs::path& path);
+  /// Makes all that is writable read-only, apart from one folder.
+  void freeze_all_but(const fs::path& folder);
   /// Makes a writable folder a mount of its own, which cannot be renamed or removed.
   void pin(const fs::path& folder);
   /// Pins the folders on the way to each rule, so that none can be escaped by moving a folder above it.
