@@ -156,11 +156,11 @@ void Agent::refresh_prefix() {
 
   const auto folder = valid_utf8(workspace().string());
   PrefixDraft draft{*this, this};
-  draft.sections.push_back(fmt::format(
-      "{} The workspace is {}.", options_.instructions.empty() ? kOpening : options_.instructions, folder));
+  draft.sections.emplace_back(options_.instructions.empty() ? kOpening : options_.instructions);
   for (const auto& [name, registered] : host_.tools().all()) {
     if (tool(name)) draft.tools.push_back(registered->spec);
   }
+  if (!draft.tools.empty()) draft.sections.front() += fmt::format(" The workspace is {}.", folder);
   host_.events().broadcast<PrefixDraft>(draft);
   // A system prompt that alone has changed does not count: the provider's cache is worth more.
   if (frozen.model != model() || frozen.workspace != folder || frozen.tools != draft.tools) {

@@ -45,7 +45,9 @@ Task<AssistantMessage> FastPath::answer(ModelRequest& request, Next<LlmStream> n
   if (!opening) co_return co_await next();
 
   auto found = match_built_in(opening->prompt, std::time(nullptr), opening->follows_model);
-  const bool may_learn = !found && request.agent != nullptr && learning_ != Learning::off;
+  // Under other instructions, such as a Planner's, a plain reply need not be the prompt's answer.
+  const bool may_learn = !found && request.agent != nullptr && learning_ != Learning::off &&
+                         request.agent->options().instructions.empty();
   const auto shape = may_learn ? shape_of(opening->prompt) : std::nullopt;
   try {
     if (!found) found = co_await detect(request, *opening, shape);

@@ -20,7 +20,8 @@ Task<ToolResult> remember(Store* store, ToolRun& run) {
   if (text.empty()) throw Error("there is nothing to remember: `text` is blank");
   if (text.size() > kMaxFactBytes)
     throw Error("a fact has at most {} bytes: shorten or split it", kMaxFactBytes);
-  const auto id = store->remember(text, flag_at(arguments, "global") ? fs::path() : run.agent.workspace());
+  const auto id =
+      store->remember(text, flag_at(arguments, "global") ? fs::path() : run.agent.host().workspace());
   co_return ToolResult::success(fmt::format("Remembered as #{}.", id));
 }
 
@@ -28,7 +29,7 @@ Task<ToolResult> recall(Store* store, ToolRun& run) {
   const auto arguments = run.parsed();
   const auto query = utf8_prefix(text_at(arguments, "query"), kMaxQueryBytes);
   std::string text;
-  for (const auto& fact : store->recall(query, run.agent.workspace(), kMostRecalled))
+  for (const auto& fact : store->recall(query, run.agent.host().workspace(), kMostRecalled))
     text += fmt::format("#{} ({}) {}\n", fact.id, fact.created.substr(0, 10), fact.text);
   co_return ToolResult::success(text.empty() ? "Nothing found." : text);
 }
