@@ -1,0 +1,65 @@
+#include "crew.hpp"
+
+#include "host/base/text.hpp"
+#include "host/plugin/host.hpp"
+
+namespace foregone::tasks {
+namespace {
+
+std::optional<Cost> cost_of(const Entry& entry) {
+  if (const auto* aside = std::get_if<Aside>(&entry)) return Cost{aside->usage, 1};
+  const auto* message = std::get_if<AssistantMessage>(&entry);
+  if (message == nullptr) return std::nullopt;
+  if (message->from_model()) return Cost{message->usage, 1};
+  return message->origin == AssistantMessage::kReuse ? std::optional(Cost{.substitutions = 1}) : std::nullopt;
+}
+
+struct Witness {
+  Journal* journal;
+  std::string_view role;
+  std::optional<std::int64_t> index;
+
+  void operator()(const Logged& logged) const {
+    const auto cost = cost_of(*logged.entry);
+    if (!cost) return;
+    json::object fields{{"role", role}, {"usage", to_json(*cost)}};
+    if (index) fields["index"] = *index;
+    journal->log("usage", fields);
+  }
+  void operator()(const CallStarted& call) const {
+    if (!index) return;
+    journal->log("subtask_step",
+                 {{"index", *index}, {"text", call.description}, {"no_model", !call.message->from_model()}});
+  }
+  void operator()(const Retrying& retry) const {
+    (*this)(Notice{fmt::format("{}; trying again in {:.1f} s", retry.reason, retry.seconds)});
+  }
+  void operator()(const Notice& notice) const { journal->log("notice", {{"text", valid_utf8(notice.text)}}); }
+  void operator()(const auto& /*delta*/) const {}
+};
+
+}  // namespace
+
+AgentOptions Crew::options_for(std::string_view role, std::optional<std::int64_t> index) const {
+  std::string model(text_at(config, role));
+  if (model.empty() && host.models().default_model().empty()) model = state().model;
+  // In a folder of the task's, so that `run --resume last` in the workspace never picks a role's session.
+  return {.model = std::move(model),
+          .workspace = journal.folder(),
+          .observer =
+              [witness = Witness{&journal, role, index}](const Event& event) { std::visit(witness, event); },
+          .offers = [](const Tool& /*tool*/) { return false; }};
+}
+
+void Crew::finish(std::int64_t index, const Outcome& outcome) const {
+  auto fields = to_json(outcome);
+  fields["index"] = index;
+  journal.log("subtask_finished", fields);
+}
+
+void throw_if_fatal(const TurnResult& turn) {
+  if (turn.end == TurnResult::End::interrupted) throw_cancellation();
+  if (turn.exit_code == ExitCode::usage) throw UsageError("{}", turn.error);
+}
+
+}  // namespace foregone::tasks
