@@ -47,11 +47,35 @@ Task<HostOptions> compare_repairs(Scratch& scratch) {
   co_return reusing;
 }
 
+Task<> show_cost(Host& host, std::string prompt) {
+  const auto result = co_await show_turn(host, std::move(prompt));
+  console::out("[{}]\n", counted(result.model_requests, "model request"));
+}
+
+Task<> show_three_fates(Scratch& scratch) {
+  auto options = scratch.options("prompts", "prompts.yml");
+  options.settings.push_back({"fast-path", "learn", "on-miss", "the demo"});
+  Host host(options);
+  console::out("\n3. What can be computed needs no model.\n");
+  co_await show_cost(host, "What is 255 in hexadecimal?");
+
+  console::out("4. For a new kind of prompt the model writes a detector and tests; the next one is free.");
+  console::out("   This is `learn: on-miss`. By default, a kind of prompt is learned when it comes again.\n");
+  co_await show_cost(host, R"(Spell "stressed" backwards)");
+  co_await show_cost(host, R"(Spell "drawer" backwards)");
+
+  const std::string goal = "Prepare a handout on square numbers";
+  console::out("5. An open goal becomes a task: planned, done in parts, judged and reported.\n\n> {}", goal);
+  const Invocation::Arguments arguments{{"GOAL", {goal}}};
+  co_await run_command(options, "task", arguments);
+}
+
 Task<ExitCode> run(Invocation& invocation) {
   Scratch scratch(invocation);
   console::out(
       "The model in this demo is scripted: no key, no network. The tools, guards and audit log are real.");
   const auto options = co_await compare_repairs(scratch);
+  co_await show_three_fates(scratch);
 
   if (::isatty(STDOUT_FILENO) == 0 || ::isatty(STDIN_FILENO) == 0) {
     scratch.keep();
@@ -75,7 +99,7 @@ const Plugin& demo_plugin() {
       .id = "demo",
       .summary = "The command demo",
       .commands = {{.name = "demo",
-                    .summary = "See a repair with reuse and without, with no key and no network",
+                    .summary = "See reuse, the fast path and a task, with no key and no network",
                     .options = {kPortOption, {"--sandbox", "danger-full-access, where no sandbox can start"}},
                     .run = demo::run}}};
   return plugin;

@@ -52,7 +52,9 @@ Task<> run_command(HostOptions options, std::string_view name, Invocation::Argum
     const auto command = std::ranges::find(plugin->commands, name, &Command::name);
     if (command == plugin->commands.end()) continue;
     Invocation invocation(options, std::move(arguments));
-    if (co_await command->run(invocation) == ExitCode::done) co_return;
+    const auto code = co_await command->run(invocation);
+    if (code == ExitCode::done) co_return;
+    if (code == ExitCode::interrupted) throw_cancellation();
     break;
   }
   throw Error("the demo could not go on: `foregone {}` failed", name);

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { test } from "node:test";
 import { World } from "../support/world.js";
 
-test("the demo repairs a program twice, leaves the user's home alone, and says how to see its panel", async (t) => {
+test("the demo repairs a program twice, shows three prompts' fates, leaves the user's home alone, and says how to see its panel", async (t) => {
   const world = new World(t);
   const run = await world.foregone(["demo"], { env: { TMPDIR: world.folder, FOREGONE_MODEL: "deepseek/deepseek-flash" } });
   assert.equal(run.code, 0, run.stderr);
@@ -14,5 +14,9 @@ test("the demo repairs a program twice, leaves the user's home alone, and says h
   const env = { FOREGONE_HOME: run.stdout.match(/FOREGONE_HOME=(\S+) foregone serve/)[1] };
   const { counters } = JSON.parse((await world.foregone(["status"], { env })).stdout).status;
   assert.deepEqual([counters.certificates, counters.deferrals], [4, 1]);
+  assert.match(run.stdout, /ff in base 16\n\[0 model requests]/);
+  assert.match(run.stdout, /desserts\n.*\n\[2 model requests][^]*reward\n.*\n\[0 model requests]/);
+  assert.match(run.stderr, /Work out the exercise +\[zero-model] +0 tokens/);
+  assert.match(world.read(`${run.stderr.match(/Delivered to (\S+):/)[1]}/handout.md`), /^1,1\n[^]*10,100\nExercise/);
   assert.equal(world.read(`${env.FOREGONE_HOME}/../with-reuse/NEWS`), "Fix sum and mean.\n");
 });
