@@ -5,6 +5,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { anthropicModel } from "../support/anthropic_model.js";
 import { call, chatModel } from "../support/chat_model.js";
+import { openEditor } from "../support/editor.js";
 import { responsesModel } from "../support/responses_model.js";
 import { assertFits } from "../support/schemas.js";
 import { World, jsonLines, until } from "../support/world.js";
@@ -246,4 +247,37 @@ test("run_routine is offered only when switched on, and runs only trusted routin
   assert.match(turn.results[1].text, /bad\.yml:3.*looked/s);
   assert.match(turn.results[2].text, /not trusted/);
   assert.equal((await verify(world)).of_routines, 3);
+});
+
+test("each step of run_routine is put to the user, and stops when the turn is cancelled", async (t) => {
+  const world = new World(t, { ".foregone/routines/r.yml": "description:\nsteps: [{run: touch one}, {run: touch two}, {run: touch three}]" });
+  await world.foregone(["trust"]);
+  world.configure({ routines: { routineTool: true } });
+  const answers = [{ outcome: { outcome: "selected", optionId: "allow_once" } }, new Promise(() => {})];
+  const flags = world.script([{ calls: [{ tool: "run_routine", args: { name: "r" } }] }]);
+  const editor = await openEditor(world, flags, { permit: () => answers.shift() });
+  const sessionId = await editor.open();
+  const turn = editor.prompt(sessionId, "Go");
+  await until(() => answers.length === 0);
+  await editor.agent.notify("session/cancel", { sessionId });
+  assert.equal((await turn).stopReason, "cancelled");
+  assert.match(editor.questions()[1].toolCall.title, /touch two/);
+  assert.deepEqual(["one", "two", "three"].map((name) => world.exists(name)), [true, false, false]);
+  assert.deepEqual((await status(world)).routines, { runs: 1, certificates: 0, uncertified: 1 });
+});
+
+test("save takes the latest chain or the one chosen, from a tag too", async (t) => {
+  const world = new World(t);
+  const candidate = (id, after, command, guard) => ({ candidate_id: id, predecessor_id: after, tool: "bash", arguments: { command }, guard });
+  const candidates = [candidate("A", "root", "echo a", { stdout_contains: "r" }), candidate("B", "A", "echo b", { return_code: 0 })];
+  const tagged = { text: `<CHISEL_PLAN>${JSON.stringify({ candidates })}</CHISEL_PLAN>`, calls: [{ tool: "bash", args: { command: "echo r; exit 4" } }] };
+  const later = { calls: [{ tool: "bash", args: { command: "ls", then: [{ say: "Listed." }] } }] };
+  await world.turn([...world.script([tagged, later]), "Two chains"]);
+  const saved = async (...args) => (await json(world, "routine-info", "routines", "save", "last", ...args)).steps;
+  assert.deepEqual(await saved("latest"), [{ run: "ls" }, { say: "Listed." }]);
+  assert.deepEqual(await saved("first", "--chain", "1"), [
+    { run: "echo r; exit 4", expect: { stdout_contains: "r", return_code: 4 } },
+    { run: "echo a" },
+    { run: "echo b" },
+  ]);
 });
