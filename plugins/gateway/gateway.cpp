@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t kBankNameLength = 10;
 constexpr std::size_t kMostToolsetBytes = std::size_t{4} << 20U;
+constexpr std::size_t kMostChainBytes = std::size_t{32} << 20U;
 
 Endpoint chat_endpoint(const Models& models) {
   const auto& model = models.default_model();
@@ -48,7 +49,9 @@ Gateway::Gateway(Host& host)
       fast_beside_instructions_(flag_at(row_of(host), "fastPathBesideInstructions")),
       clients_(known_clients(array_at(row_of(host), "clients"))),
       sealer_(host_token(host.home())),
-      reuse_(host.find<ReuseProxy>()) {
+      reuse_(host.find<ReuseProxy>()),
+      toolsets_(kMostToolsetBytes),
+      chains_(kMostChainBytes) {
   host.find<Detectors>();
 }
 
@@ -71,7 +74,8 @@ void Gateway::prepare(Turn& turn, std::string body) {
   turn.form = {model_, request.streams(), request.object("stream_options").raw("include_usage") == "true"};
 
   const bool may_hold_bank = reuse_ != nullptr && request.is_ordinary() && !tools->live.empty();
-  History history(request.messages, turn.occasion, {sealer_, reuse_, needs_reasoning_, may_hold_bank});
+  History history(request.messages, turn.occasion,
+                  {sealer_, chains_, reuse_, needs_reasoning_, may_hold_bank});
   const bool teaches = may_hold_bank && !tools->instruction.empty();
   turn.errand = {request.upstream_body(endpoint_, model_, history.upstream, teaches ? tools.get() : nullptr),
                  request.streams()};
@@ -93,13 +97,10 @@ void Gateway::prepare(Turn& turn, std::string body) {
 
 /// A client sends the same tools with each request, and their schemas are compiled once.
 std::shared_ptr<const Toolset> Gateway::toolset(std::string_view source) {
-  if (const auto known = toolsets_.find(source); known != toolsets_.end()) return known->second;
-  toolset_bytes_ += source.size();
-  if (toolset_bytes_ > kMostToolsetBytes) {
-    toolsets_.clear();
-    toolset_bytes_ = source.size();
-  }
-  return toolsets_.emplace(source, Toolset::of(source, clients_, host_.events())).first->second;
+  if (auto known = toolsets_.find(source)) return known;
+  auto tools = Toolset::of(source, clients_, host_.events());
+  toolsets_.keep(source, tools, source.size());
+  return tools;
 }
 
 bool Gateway::disguise(const Turn& turn, AssistantMessage& message) const {

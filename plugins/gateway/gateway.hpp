@@ -1,8 +1,6 @@
 #pragma once
 
-#include <map>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "completion.hpp"
@@ -13,7 +11,7 @@
 
 namespace foregone::gateway {
 
-/// The routes' handlers. It keeps nothing about a conversation from one request to the next.
+/// The routes' handlers. No answer depends on an earlier request.
 class Gateway {
  public:
   /// Mounts what may answer on `llm/stream`. Throws `UsageError` if the model or a rule is unfit.
@@ -50,8 +48,8 @@ class Gateway {
   std::vector<Client> clients_;
   Sealer sealer_;
   ReuseProxy* reuse_;
-  std::map<std::string, std::shared_ptr<const Toolset>, std::less<>> toolsets_;
-  std::size_t toolset_bytes_ = 0;
+  Memo<Toolset> toolsets_;
+  Memo<FoldedChain> chains_;
   Metrics metrics_;
 };
 

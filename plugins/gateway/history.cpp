@@ -27,12 +27,43 @@ History::History(std::span<const Message> messages, const Occasion& occasion, co
     : messages_(messages), occasion_(occasion), means_(means) {
   for (std::size_t at = 0; at < messages_.size();) {
     if (is_assistant(messages_[at])) open_chain.reset();
-    if (auto root = open(at); root && Fields(root->payload).raw("step").empty()) {
-      at = take_chain(at, std::move(*root));
+    if (const auto length = take_remembered(at); length > 0) {
+      at += length;
+    } else if (auto root = open(at); root && Fields(root->payload).raw("step").empty()) {
+      const auto first_added = upstream.size();
+      const auto end = take_chain(at, std::move(*root));
+      remember(std::exchange(at, end), end, first_added);
     } else {
       add_plain(messages_[at++]);
     }
   }
+}
+
+std::string_view History::source_from(std::size_t at) const {
+  return {messages_[at].source().begin(), messages_.back().source().end()};
+}
+
+/// Gives how many messages it took.
+std::size_t History::take_remembered(std::size_t at) {
+  if (at == 0 || !means_.restores || !is_assistant(messages_[at])) return 0;
+  const auto chain = means_.chains.find(messages_[at].source());
+  if (!chain || chain->tools.lock() != occasion_.tools || !source_from(at - 1).starts_with(chain->source))
+    return 0;
+  upstream.insert(upstream.end(), chain->upstream.begin(), chain->upstream.end());
+  return remembered_.emplace_back(chain)->length;
+}
+
+void History::remember(std::size_t at, std::size_t end, std::size_t first_added) {
+  // The message at `end` and its results decided that the chain went no further.
+  const auto rest = messages_.subspan(std::min(end + 1, messages_.size()));
+  const auto later = std::ranges::find_if(rest, is_assistant);
+  if (!means_.restores || later == rest.end()) return;
+  const std::string_view source(source_from(at - 1).begin(), later->source().end());
+  means_.chains.keep(
+      messages_[at].source(),
+      std::make_shared<const FoldedChain>(FoldedChain{
+          occasion_.tools, std::string(source), end - at, {upstream.begin() + first_added, upstream.end()}}),
+      2 * source.size());
 }
 
 std::optional<History::Opened> History::open(std::size_t at) const {

@@ -8,9 +8,18 @@
 #include <vector>
 
 #include "envelope.hpp"
+#include "memo.hpp"
 #include "toolset.hpp"
 
 namespace foregone::gateway {
+
+/// What became of a chain that had ended, kept to spare the conversation's later requests the work.
+struct FoldedChain {
+  std::weak_ptr<const Toolset> tools;
+  std::string source;      ///< All the request's text that it depends on, from the message before the root.
+  std::size_t length = 0;  ///< How many of the client's messages it stands for.
+  std::vector<std::string> upstream;
+};
 
 /// A client's messages as the model is to see them: banks restored, results folded, notes added. What it
 /// makes of a chain depends on nothing after the next assistant message, so each request extends the one
@@ -19,11 +28,12 @@ class History {
  public:
   struct Means {
     const Sealer& sealer;
+    Memo<FoldedChain>& chains;
     const ReuseProxy* reuse;  ///< Null if reuse is off.
     bool needs_reasoning;     ///< The provider wants reasoning even in a message that no model wrote.
     bool restores;  ///< False if the reply will pass unread: a model that saw banks might write another.
   };
-  /// `messages` must outlive it.
+  /// `messages` are views into one text, and must outlive it.
   History(std::span<const Message> messages, const Occasion& occasion, const Means& means);
 
   /// The JSON of each message.
@@ -41,6 +51,9 @@ class History {
   [[nodiscard]] std::vector<const Message*> results_after(std::size_t at,
                                                           const std::vector<ToolCall>& calls) const;
   [[nodiscard]] ToolResult read_result(const ToolCall& call, const Message& result) const;
+  [[nodiscard]] std::string_view source_from(std::size_t at) const;
+  std::size_t take_remembered(std::size_t at);
+  void remember(std::size_t at, std::size_t end, std::size_t first_added);
   std::size_t take_chain(std::size_t at, Opened root);
   std::size_t take_steps(std::size_t at, Stretch& chain, std::string_view bank, std::string& attachments);
   void conclude(Stretch& chain, std::size_t end) const;
@@ -52,6 +65,7 @@ class History {
   Occasion occasion_;
   Means means_;
   std::deque<std::string> rewritten_;
+  std::vector<std::shared_ptr<const FoldedChain>> remembered_;
 };
 
 }  // namespace foregone::gateway

@@ -53,7 +53,7 @@ for (const stream of [true, false]) {
 }
 
 test("each upstream request extends the last, over failures, bad banks and closing answers", async (t) => {
-  const replies = [fourSteps, chain([{ tool: "absent" }]), chain([{ run: "two" }, { say: "All well." }]), fourSteps, done];
+  const replies = [fourSteps, chain([{ tool: "absent" }]), chain([{ run: "two" }, { say: "All well." }]), fourSteps, done, done];
   const { model, gateway } = await gatewayFor(t, replies);
   const agent = new Agent(gateway);
   await agent.step();
@@ -66,6 +66,9 @@ test("each upstream request extends the last, over failures, bad banks and closi
   assert.equal((await agent.step()).content, "Done.");
 
   assertEachExtendsTheLast(model.requests);
+  agent.messages[3].content = "changed\n";
+  await agent.peek();
+  assert.match(model.requests.at(-1).messages[3].content, /^changed\n\[then: bash two\]/);
   const notes = model.requests.at(-1).messages.filter(({ role }) => role === "tool").map(({ content }) => content.match(/\[not run: (.*?)\. Why/)?.[1]);
   assert.deepEqual(notes, ["bash three; bash four", "all of then", undefined, "bash two; bash three; bash four"]);
 });
