@@ -16,6 +16,7 @@ struct ListenOptions {
   std::optional<std::uint16_t> port;  ///< 0 picks a free one.
   std::string bind;
   bool mounts_plugins = true;  ///< False to serve only the routes that are there already.
+  std::string advice;          ///< A line for stderr, after the link.
 };
 
 inline constexpr Option kPortOption{"--port", "The port to listen on; 0 picks a free one"};

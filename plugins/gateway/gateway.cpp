@@ -2,7 +2,6 @@
 
 #include "chat_request.hpp"
 #include "concealment.hpp"
-#include "host/base/hash.hpp"
 #include "host/http/fence.hpp"
 #include "host/model/chat_encoding.hpp"
 #include "host/services/detectors.hpp"
@@ -11,7 +10,6 @@
 namespace foregone::gateway {
 namespace {
 
-constexpr std::size_t kBankNameLength = 10;
 constexpr std::size_t kMostToolsetBytes = std::size_t{4} << 20U;
 constexpr std::size_t kMostChainBytes = std::size_t{32} << 20U;
 
@@ -104,7 +102,7 @@ std::shared_ptr<const Toolset> Gateway::toolset(std::string_view source) {
 }
 
 bool Gateway::disguise(const Turn& turn, AssistantMessage& message) const {
-  const auto bank = random_id(kBankNameLength);
+  const auto bank = name_bank(turn.occasion.session);
   Stretch chain(turn.occasion);
   chain.append_root(message, bank);
   const auto payload = conceal(message, bank, chain, *reuse_);

@@ -3,10 +3,16 @@
 #include <algorithm>
 
 #include "concealment.hpp"
+#include "host/base/hash.hpp"
 #include "host/model/request_body.hpp"
 
 namespace foregone::gateway {
 namespace {
+
+std::string_view mark_of(std::string_view session) {
+  constexpr std::size_t kDigits = 6;
+  return session.substr(session.size() - kDigits);
+}
 
 bool is_assistant(const Message& message) {
   return message.role == "assistant";
@@ -23,19 +29,34 @@ std::string with_folded(const Message& result, std::string_view text, std::strin
 
 }  // namespace
 
+std::string name_bank(std::string_view session) {
+  constexpr std::size_t kRandomLetters = 8;
+  return fmt::format("{}{}", mark_of(session), random_id(kRandomLetters));
+}
+
 History::History(std::span<const Message> messages, const Occasion& occasion, const Means& means)
     : messages_(messages), occasion_(occasion), means_(means) {
+  std::string_view last_root;
   for (std::size_t at = 0; at < messages_.size();) {
     if (is_assistant(messages_[at])) open_chain.reset();
     if (const auto length = take_remembered(at); length > 0) {
       at += length;
     } else if (auto root = open(at); root && Fields(root->payload).raw("step").empty()) {
+      last_root = messages_[at].raw("content");
       const auto first_added = upstream.size();
       const auto end = take_chain(at, std::move(*root));
       remember(std::exchange(at, end), end, first_added);
     } else {
       add_plain(messages_[at++]);
     }
+  }
+  // A chain that was copied with the message before it still reads well, but must not run.
+  const auto is_copy = [&](const Message& other) {
+    return is_assistant(other) && other.raw("content") == last_root;
+  };
+  if (open_chain &&
+      (!open_bank.starts_with(mark_of(occasion_.session)) || std::ranges::count_if(messages_, is_copy) > 1)) {
+    open_chain.reset();
   }
 }
 

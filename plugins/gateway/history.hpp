@@ -21,6 +21,9 @@ struct FoldedChain {
   std::vector<std::string> upstream;
 };
 
+/// A name for a new bank, which shows the session that it was written in.
+std::string name_bank(std::string_view session);
+
 /// A client's messages as the model is to see them: banks restored, results folded, notes added. What it
 /// makes of a chain depends on nothing after the next assistant message, so each request extends the one
 /// before.

@@ -27,6 +27,7 @@ Task<ExitCode> run_gateway(Invocation& invocation) {
   auto options = listen_options(invocation);
   // Every client holds the token, and none may run tools on this machine.
   options.mounts_plugins = false;
+  options.advice = "Give your agent this address with /v1 as its base URL, and the token as its API key.";
   co_await serve_http(host, std::move(options));
   co_return ExitCode::done;
 }

@@ -42,18 +42,12 @@ class StreamRelay {
   Task<> run(http::ClientResponse& response, ServerReply head, Exchange& exchange) {
     head.type = kEventStream;
     head.headers.emplace_back("x-accel-buffering", "no");
-    for (bool first = true; !ended_; first = false) {
-      const auto bytes = co_await read(response);
-      auto out = take(bytes);
-      // While calls are held back, this tells the client that the reply is alive.
-      if (out.empty()) out = ":\n\n";
-      if (first) {
-        head.body = std::move(out);
-        opened = true;
-        co_await exchange.open_stream(std::move(head));
-      } else {
-        co_await exchange.write(out);
-      }
+    head.body = take(co_await read(response));
+    opened = true;
+    co_await exchange.open_stream(std::move(head));
+    while (!ended_) {
+      const auto out = take(co_await read(response));
+      co_await exchange.write(out);
     }
     if (done_) response.expect_end();
   }
@@ -82,7 +76,8 @@ class StreamRelay {
       ended_ = true;
       out += event_of(error_reply(kBadGateway, endpoint_.without_secrets(error.what())).body);
     }
-    return out;
+    // While calls are held back, a comment tells the client that the reply is alive.
+    return out.empty() ? ":\n\n" : out;
   }
 
   std::string take_event(const http::SseEvent& event) {

@@ -108,7 +108,8 @@ export default async function (bench) {
 
   const perMegabyte = [];
   for (const megabytes of [0.25, 1, 4]) {
-    const [without, through] = await firstBytes([direct, gateway.origin], requestOf(megabytes * 2 ** 20), 21, { unseen: true });
+    const body = requestOf(megabytes * 2 ** 20);
+    const [without, through] = await firstBytes([direct, gateway.origin], body, 21, { unseen: true });
     perMegabyte.push((through - without) / megabytes);
     bench.report(`gateway: added to an unseen request of ${megabytes} MB`, through - without, "ms");
   }

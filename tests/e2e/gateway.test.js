@@ -21,7 +21,8 @@ const whole = ({ text = null, calls }) => (response) => {
 
 for (const stream of [true, false]) {
   test(`four steps take two upstream requests, ${stream ? "streamed" : "not streamed"}`, async (t) => {
-    const { world, model, gateway } = await gatewayFor(t, [fourSteps, done].map((reply) => (stream ? reply : whole(reply))));
+    const replies = [fourSteps, done].map((reply) => (stream ? reply : whole(reply)));
+    const { world, model, gateway } = await gatewayFor(t, replies);
     const agent = new Agent(gateway, { stream });
     for (const command of ["one", "two", "three", "four"]) {
       const message = await agent.step([`${command} ran\n`]);
@@ -141,6 +142,25 @@ test("an envelope that is not the gateway's own, in its own place, is only text"
   const foreign = await startGateway(world, model, [], { FOREGONE_TOKEN: "another-token" });
   const body = JSON.stringify({ messages: agent.messages, tools: toolsOf.pi, stream: true });
   assert.match((await foreign.request("/v1/chat/completions", { method: "POST", body })).text, /Done\./);
+});
+
+test("a chain that is copied with the message before it does not go on", async (t) => {
+  const { gateway } = await gatewayFor(t, [fourSteps, done, done]);
+  const agent = new Agent(gateway);
+  await agent.step();
+  const [system, user, root, result] = agent.messages;
+  const elsewhere = [system, { role: "user", content: "Another job." }, user, root, result];
+  assert.equal((await agent.peek({ messages: elsewhere })).content, "Done.");
+
+  const twice = [system, user, { role: "assistant", content: root.content }, user, root, result];
+  assert.equal((await agent.peek({ messages: twice })).content, "Done.");
+});
+
+test("with reuse off, requests pass as they are", async (t) => {
+  const { model, gateway } = await gatewayFor(t, [done], { "harnessmm-guarded-reuse": { enabled: false } });
+  const agent = new Agent(gateway);
+  assert.equal((await agent.peek()).content, "Done.");
+  assert.deepEqual([model.requests[0].messages, model.requests[0].tools], [agent.messages, agent.tools]);
 });
 
 test("a request with wishes of its own is not answered from a bank", async (t) => {

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import path from "node:path";
 import test from "node:test";
+import { promisify } from "node:util";
 import { available, havePeers } from "../bench/peers.js";
 import { assertEachExtendsTheLast, call } from "../support/chat_model.js";
 import { Agent, commandOf, gatewayFor, token, toolsOf } from "../support/gateway.js";
@@ -80,7 +81,8 @@ test("an unknown client is not taught, and its results go to the model", async (
   const agent = new Agent(gateway, { tools: toolsOf.unknown });
   assert.equal((await agent.step(["ok\n"])).tool_calls[0].function.arguments, '{"command":"ls"}');
   assert.equal((await agent.step()).content, "Done.");
-  assert.deepEqual([model.requests[0].tools, model.requests[0].messages], [toolsOf.unknown, agent.messages.slice(0, 2)]);
+  const [{ tools, messages }] = model.requests;
+  assert.deepEqual([tools, messages], [toolsOf.unknown, agent.messages.slice(0, 2)]);
 });
 
 test("the configuration adds a client, and a tool to a shipped one", async (t) => {
@@ -100,8 +102,9 @@ for (const name of ["pi", "dsh"]) {
     const settings = path.join(world.user, ".pi/agent/models.json");
     if (world.exists(settings)) world.write(settings, world.read(settings).replace('"x"', `"${token}"`));
     const options = { cwd: world.workspace, env: { ...world.env, ...env, NO_PROXY: "127.0.0.1", DEEPSEEK_API_KEY: token }, timeout: 90_000 };
-    const output = await new Promise((resolve, reject) => execFile(argv[0], argv.slice(1), options, (error, text) => (error ? reject(error) : resolve(text))).stdin.end());
-    assert.match(output, /Done\./);
+    const running = promisify(execFile)(argv[0], argv.slice(1), options);
+    running.child.stdin.end();
+    assert.match((await running).stdout, /Done\./);
     const requests = model.requests.filter((request) => request.tools);
     assertEachExtendsTheLast(requests);
     assert.equal(requests.length, 2);

@@ -80,7 +80,7 @@ export class Agent {
   }
 }
 
-export const commandOf = (message) => message.tool_calls && JSON.parse(message.tool_calls[0].function.arguments).command;
+export const commandOf = ({ tool_calls: calls }) => calls && JSON.parse(calls[0].function.arguments).command;
 
 export const nginx = ["/usr/sbin/nginx", path.join(root, "build/nginx/usr/sbin/nginx")].find((file) => fs.existsSync(file));
 
