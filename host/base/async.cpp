@@ -201,11 +201,15 @@ std::size_t TaskGroup::running() const {
 
 Task<bool> TaskGroup::join() {
   const auto state = state_;
+  // Even a join that is cancelled must leave no outcome behind for the next.
+  const Registration afterwards([state] {
+    state->all_finished = true;
+    state->first_error = nullptr;
+  });
   co_await outlast_cancellation(
       state->emptied, [&] { return state->jobs.empty(); }, [&] { state->cancel(); });
-  const bool all_finished = std::exchange(state->all_finished, true);
-  if (state->first_error) std::rethrow_exception(std::exchange(state->first_error, nullptr));
-  co_return all_finished;
+  if (state->first_error) std::rethrow_exception(state->first_error);
+  co_return state->all_finished;
 }
 
 Task<bool> within(Duration limit, Task<> work) {

@@ -76,3 +76,12 @@ TEST_CASE("a task that is cancelled after its wait is over, but before it resume
   block_on(scene());
   CHECK_FALSE(went_on);
 }
+
+TEST_CASE("a cancelled join does not colour the group's next one") {
+  TaskGroup group;
+  int unwound = 0;
+  group.spawn(wait_for_ever(&unwound));
+  CHECK_FALSE(block_on(within(1ms, group.join())).has_value());
+  group.spawn(yield_now());
+  CHECK(block_on(group.join()));
+}
