@@ -8,6 +8,11 @@
 namespace foregone {
 namespace {
 
+/// An agent's call that has not got past `tools/pre-execute`, where it may be waiting for an approval.
+struct Unadmitted {
+  const ToolCall* call = nullptr;
+};
+
 Task<Verdict> allow(ToolRun& /*run*/) {
   co_return Verdict{};
 }
@@ -20,7 +25,10 @@ Task<ToolResult> admit_and_execute(ToolRun& run, const LiveTool* tool) {
                                             run.message.cut_short ? " (the output limit cut them off)" : ""));
   }
   auto& events = run.agent.host().events();
+  auto& unadmitted = run.agent.state<Unadmitted>();
+  unadmitted.call = &run.call;
   const auto verdict = co_await events.run<PreExecute>(run, allow);
+  unadmitted.call = nullptr;
   if (!verdict.allowed) co_return ToolResult::error(verdict.reason, ToolResult::Fate::denied);
   if (const auto checked = tool->schema.check(run.arguments); checked.invalid()) {
     co_return ToolResult::error("invalid arguments: " + checked.reason, ToolResult::Fate::denied);
@@ -78,9 +86,10 @@ Task<> run_call(Agent& agent, const AssistantMessage& message, const ToolCall& c
 Task<> abandon_call(Agent& agent, const AssistantMessage& message, const ToolCall& call) {
   const auto tool = agent.tool(call.name);
   ToolRun run{agent, message, call, tool.get(), call.arguments};
-  co_await finish(
-      run, ToolResult::error("this call was interrupted and may have had effects; it was not run again",
-                             ToolResult::Fate::interrupted));
+  const auto* why = agent.state<Unadmitted>().call == &call
+                        ? "this call was interrupted before it started, so nothing ran"
+                        : "this call was interrupted and may have had effects; it was not run again";
+  co_await finish(run, ToolResult::error(why, ToolResult::Fate::interrupted));
 }
 
 }  // namespace foregone
