@@ -15,7 +15,7 @@ using Kind = ProviderError::Kind;
 constexpr std::string_view kOverflow =
     "context[ _](length|window|size|limit)|(prompt|input) (is )?too long|maximum (prompt|allowed input) "
     "length|"
-    "input token count.*exceeds|model token limit|length of the messages|range of input length";
+    "(input|prompt) token count.*exceeds|model token limit|length of the messages|range of input length";
 constexpr std::string_view kOutOfCredit = "insufficient[ _](quota|balance|credits)|credit balance";
 constexpr std::string_view kBadRequest = "invalid_|authentication|permission|not_found|policy";
 constexpr std::string_view kBadKey = "api[ _-]?key";

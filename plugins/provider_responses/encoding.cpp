@@ -67,9 +67,10 @@ RequestBody encode_request(const Question& question) {
   }
   if (endpoint.max_output_tokens) fields.integer("max_output_tokens", *endpoint.max_output_tokens);
   if (!prefix.tools.empty()) fields.raw("tools", encode_tools(prefix.tools));
-  if (!prefix.system.empty()) fields.text("instructions", prefix.system);
 
   RequestBody body(std::move(fields), endpoint, "input");
+  // From GPT-6.2 on, the field `instructions` is put after the input, where it is never cached.
+  if (!prefix.system.empty()) add_element(body.lead, message_item("developer", prefix.system));
   body.history = conversation.encoded(kWire, conversation.messages().size(), encode_message);
   return body;
 }

@@ -129,6 +129,14 @@ test("responses: reasoning goes back only with its content and the item that fol
   assert.equal(named[1].phase, "commentary");
 });
 
+test("responses: the system prompt opens the input, where it is cached", async (t) => {
+  const { model, turn } = await setUp(t, "responses", [done]);
+  await turn("go");
+  const { instructions, input } = model.requests[0];
+  assert.deepEqual([instructions, input.map(({ role }) => role)], [undefined, ["developer", "user"]]);
+  assert.match(input[0].content, /You are Foregone/);
+});
+
 test("responses: a stream without its last event is a cut, and a failed response is quoted", async (t) => {
   const item = { type: "function_call", call_id: "c", name: "bash", arguments: '{"command":"true"}' };
   const cut = (response) => response.end(`${typedEvent("response.output_item.done", { item })}data: [DONE]\n\n`);

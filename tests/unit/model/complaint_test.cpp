@@ -20,7 +20,8 @@ TEST_CASE("an overflow is recognised, and a rate limit is not taken for one") {
   for (const auto* words :
        {"prompt is too long: 9 tokens > 8 maximum", "This model's maximum context length is 8 tokens",
         "Your input exceeds the context window", "the request exceeds the available context size",
-        "The input token count (9) exceeds the maximum", R"({"error":{"code":"context_length_exceeded"}})"}) {
+        "The input token count (9) exceeds the maximum", "prompt token count of 9 exceeds the limit of 8",
+        R"({"error":{"code":"context_length_exceeded"}})"}) {
     CHECK(read_complaint(400, words).kind == Kind::overflow);
     CHECK(read_complaint(200, words).kind == Kind::overflow);
   }
