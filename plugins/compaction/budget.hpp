@@ -10,7 +10,8 @@ namespace foregone::compaction {
 /// How a model's context window is shared out.
 struct Budget {
   Tokens window;
-  double cached_price;  ///< Of an input token, as a share of its fresh price.
+  double cached_price;     ///< Of an input token, as a share of its fresh price.
+  double write_price = 1;  ///< Likewise, of one that goes into the cache.
 
   /// The largest request that is sent as it is. The rest is for the reply, and for a wrong estimate.
   [[nodiscard]] Tokens limit() const { return window - std::min<Tokens>(window / 5, 40'000); }

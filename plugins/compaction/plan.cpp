@@ -78,7 +78,7 @@ Clearing plan_clearing(const Conversation& conversation, const Budget& budget) {
 bool pays(const Clearing& clearing, Tokens size, std::int64_t replies, const Budget& budget) {
   const auto kept = size * clearing.after / clearing.before;
   const auto saving = static_cast<double>((size - kept) * replies) * budget.cached_price;
-  const auto loss = static_cast<double>(kept) * (1 - budget.cached_price);
+  const auto loss = static_cast<double>(kept) * (budget.write_price - budget.cached_price);
   return size - kept >= kSmallestBatch && saving > loss;
 }
 

@@ -73,6 +73,21 @@ TEST_CASE("clearing pays only for a large batch in a session that is likely to g
   CHECK_FALSE(pays(half, 40'000, 1000, kBudget));
 }
 
+TEST_CASE("clearing waits longer where filling the cache costs extra") {
+  const Clearing half{.before = 200, .after = 100};
+  CHECK(pays(half, 100'000, 10, budget_of("openai/gpt-5")));
+  CHECK_FALSE(pays(half, 100'000, 10, budget_of("anthropic/claude-opus-4-7")));
+}
+
+TEST_CASE("a window goes by the model, under any provider, and is modest for an unknown one") {
+  CHECK(budget_of("openrouter/anthropic/claude-sonnet-4.6").window == 1'000'000);
+  CHECK(budget_of("anthropic/claude-opus-4-5").window == 200'000);
+  CHECK(budget_of("openai/gpt-6.2-sol").window == 272'000);
+  CHECK(budget_of("openai/gpt-5.2-chat-latest").window == 128'000);
+  CHECK(budget_of("ollama/deepseek-v4").window == 32'000);
+  CHECK(budget_of("office/x").window == 128'000);
+}
+
 TEST_CASE("a transcript fits any room, as valid text") {
   Conversation conversation;
   add_steps(conversation, 30);
