@@ -68,7 +68,7 @@ class TerminalChat {
   Task<bool> interruptible(Task<> work) {
     activity_.spawn(std::move(work));
     const bool finished = co_await activity_.join();
-    if (!finished) editor_.discard_typed();
+    if (!finished) editor_.drop_entered();
     co_return finished;
   }
 
@@ -83,7 +83,7 @@ class TerminalChat {
 
   Task<> respond(std::string line) {
     TaskGroup meanwhile;
-    meanwhile.spawn(view_.animate());
+    meanwhile.spawn(view_.animate([this] { return editor_.typed(); }));
     meanwhile.spawn(watch_for_escape());
     view_.wake("thinking");
     try {
@@ -113,7 +113,7 @@ class TerminalChat {
 
   void report(Agent& agent, const TurnResult& result) {
     if (result.end == TurnResult::End::interrupted) {
-      editor_.discard_typed();
+      editor_.drop_entered();
       say(Style::yellow, "Interrupted.");
     } else if (result.end == TurnResult::End::step_limit) {
       say(Style::yellow, "Stopped at the step limit (--max-steps): tell it to go on.");

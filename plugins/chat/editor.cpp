@@ -157,11 +157,6 @@ void Editor::release_typed() {
   keyboard_.put_back(std::exchange(held_, ""));
 }
 
-void Editor::discard_typed() {
-  held_.clear();
-  keyboard_ = {};
-}
-
 void Editor::add_history(const std::string& text) {
   HistEvent event{};
   history(history_, &event, H_ENTER, text.c_str());

@@ -33,8 +33,10 @@ class Editor {
   void release_typed();
   /// Whether Esc has just been pressed. Never while a line is being read.
   bool take_escape() { return !reading_ && keyboard_.take_escape(); }
-  /// Forgets what was typed and is not yet read.
-  void discard_typed();
+  /// What has been typed for the next prompt, to be shown meanwhile.
+  [[nodiscard]] std::string typed() const { return reading_ ? "" : keyboard_.preview(); }
+  /// After an interrupt nothing may be sent by itself, but a line that is still being written stays.
+  void drop_entered() { keyboard_.drop_lines(); }
 
   void add_history(const std::string& text);
 

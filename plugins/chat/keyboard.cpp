@@ -3,11 +3,13 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cwchar>
 #include <utility>
 
+#include "host/base/text.hpp"
 #include "terminal.hpp"
 
 namespace foregone::chat {
@@ -83,6 +85,26 @@ std::string Keyboard::drain(std::chrono::milliseconds pause) {
   for (auto got = Wait::input; got == Wait::input || got == Wait::continued;)
     got = fill(static_cast<int>(pause.count()));
   return std::exchange(pending_, "");
+}
+
+std::string Keyboard::preview() const {
+  constexpr std::size_t kBytes = 1000;
+  const auto start = utf8_prefix(pending_, pending_.size() - std::min(pending_.size(), kBytes)).size();
+  std::string text;
+  for (const char byte : std::string_view(pending_).substr(start)) {
+    if (byte == '\x7f' || byte == '\b') {
+      if (!text.empty()) text.resize(utf8_prefix(text, text.size() - 1).size());
+    } else if (byte == '\r' || byte == '\n') {
+      text += " ↵ ";
+    } else {
+      text += byte;
+    }
+  }
+  return printable(text);
+}
+
+void Keyboard::drop_lines() {
+  if (pending_.find_first_of("\r\n") != std::string::npos) pending_.clear();
 }
 
 }  // namespace foregone::chat

@@ -26,6 +26,10 @@ class Keyboard {
 
   /// Takes away all that has been typed, and all that is typed before a pause of `pause`.
   std::string drain(std::chrono::milliseconds pause);
+  /// The end of what waits to be read, roughly as a line editor would show it.
+  [[nodiscard]] std::string preview() const;
+  /// Forgets what waits to be read, if it has a line end.
+  void drop_lines();
   void put_back(std::string_view bytes) { pending_.insert(0, bytes); }
 
  private:

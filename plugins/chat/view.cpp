@@ -1,6 +1,7 @@
 #include "view.hpp"
 
 #include <unistd.h>
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -20,6 +21,7 @@ constexpr std::size_t kDiffLines = 40;
 constexpr std::size_t kOutputLines = 4;
 constexpr std::size_t kReplayedEntries = 30;
 constexpr std::size_t kReplayedBytes = 4000;
+constexpr std::size_t kReasoningBytes = 1000;
 constexpr std::string_view kThinking = "thinking";
 
 void draw_detail(Style style, std::string_view line) {
@@ -53,7 +55,9 @@ View::View(const ToolRegistry& tools) : tools_(tools), progress_(progress_lines(
 void View::show(const Event& event) {
   if (const auto* delta = std::get_if<TextDelta>(&event)) return show_text(delta->text);
   if (const auto* delta = std::get_if<ReasoningDelta>(&event)) {
-    reasoning_bytes_ += delta->text.size();
+    reasoning_ += delta->text;
+    const auto surplus = reasoning_.size() - std::min(reasoning_.size(), kReasoningBytes);
+    reasoning_.erase(0, utf8_prefix(reasoning_, surplus).size());
     return;
   }
   put(prose_.finish());
@@ -113,26 +117,34 @@ void View::replay(const Conversation& conversation) {
   }
 }
 
-Task<> View::animate() {
+Task<> View::animate(std::function<std::string()> typed) {
   for (std::size_t frame = 0; can_redraw(); ++frame) {
     co_await sleep_for(kFrameTime);
     const auto now = Clock::now();
     if (activity_.empty() || now - last_text_ < (in_line_ ? kLongSilence : 3 * kFrameTime)) continue;
     if (in_line_) end_line();
-    const auto reasoning =
-        reasoning_bytes_ > 0 ? fmt::format(", {} bytes of reasoning", reasoning_bytes_) : "";
-    const auto words = fmt::format(" {} {} s{} (Ctrl-C stops)", activity_, (now - since_) / 1s, reasoning);
-    // A line that wraps could not be erased.
-    draw(fmt::format("\r{}{}\x1b[K", styled(Style::cyan, kFrames[frame % kFrames.size()]),
-                     styled(Style::dim, words.substr(0, columns() - 2))));
-    status_shown_ = true;
+    draw_status(kFrames[frame % kFrames.size()], typed());
   }
+}
+
+void View::draw_status(std::string_view frame, std::string_view typed) {
+  // A line that wraps could not be erased, and terminals disagree on the width of some characters.
+  constexpr std::string_view kNoWrap = "\x1b[?7l", kWrap = "\x1b[?7h";
+  const auto room = std::max<std::size_t>(columns(), 2) - 2;
+  auto words = fmt::format(" {} {} s (Ctrl-C stops) {}", activity_, (Clock::now() - since_) / 1s,
+                           typed.empty() ? "" : "> ");
+  words.resize(std::min(words.size(), room));
+  const auto latest = one_line(typed.empty() ? reasoning_ : typed, std::string::npos);
+  draw(fmt::format(
+      "\r{}{}{}{}\x1b[K{}", kNoWrap, styled(Style::cyan, frame), styled(Style::dim, words),
+      styled(typed.empty() ? Style::dim : Style::plain, last_columns(latest, room - words.size())), kWrap));
+  status_shown_ = true;
 }
 
 void View::wake(std::string_view activity) {
   activity_ = activity;
   since_ = Clock::now();
-  reasoning_bytes_ = 0;
+  reasoning_.clear();
 }
 
 void View::rest() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -22,8 +23,9 @@ class View {
   /// Shows the end of an earlier conversation.
   void replay(const Conversation& conversation);
 
-  /// Keeps the line of life moving, between `wake` and `rest`, until it is cancelled.
-  Task<> animate();
+  /// Keeps the line of life moving, between `wake` and `rest`, until it is cancelled. The line ends with
+  /// what has been `typed` meanwhile, or else with the model's latest reasoning.
+  Task<> animate(std::function<std::string()> typed);
   void wake(std::string_view activity);
   /// Leaves the cursor at the start of an empty line, for others to write.
   void rest();
@@ -35,6 +37,7 @@ class View {
   void show_message(const AssistantMessage& message, const Event& event);
   void show_result(const ToolResult& result, const Event& event);
   void put(const std::vector<Span>& spans);
+  void draw_status(std::string_view frame, std::string_view typed);
   void erase_status();
   void end_line();
 
@@ -45,7 +48,7 @@ class View {
   std::string activity_;  ///< Empty while at rest.
   Clock::time_point since_;
   Clock::time_point last_text_;
-  std::size_t reasoning_bytes_ = 0;
+  std::string reasoning_;  ///< Its end.
   bool status_shown_ = false;
   bool in_line_ = false;
   bool streamed_ = false;

@@ -4,6 +4,8 @@
 #include <utf8proc.h>
 #include <algorithm>
 
+#include "host/base/text.hpp"
+
 namespace foregone::chat {
 namespace {
 
@@ -23,6 +25,18 @@ Character first_of(std::string_view text) {
 }
 
 }  // namespace
+
+std::string_view last_columns(std::string_view text, std::size_t columns) {
+  auto start = text.size();
+  while (start > 0) {
+    const auto before = utf8_prefix(text, start - 1).size();
+    const auto width = first_of(text.substr(before)).width;
+    if (width > columns) break;
+    columns -= width;
+    start = before;
+  }
+  return text.substr(start);
+}
 
 std::string Wrapper::add(const Span& span, std::size_t columns) {
   std::string out;

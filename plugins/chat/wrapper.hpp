@@ -7,6 +7,9 @@
 
 namespace foregone::chat {
 
+/// The longest end of `text` that fits in so many columns.
+std::string_view last_columns(std::string_view text, std::size_t columns);
+
 /// Breaks streamed text between words. Nothing waits: a word that outgrows its line is erased and drawn again
 /// on the next. Code is left to the terminal, so that it can be copied as it is.
 class Wrapper {

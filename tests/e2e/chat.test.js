@@ -80,7 +80,35 @@ test("text shows as it streams and cannot drive the terminal; Ctrl-C ends only t
   terminal.type("half a thought");
   await terminal.sees(/half a thought/);
   terminal.press("C-c");
-  await terminal.enter("go on", /\n> go on\nStill here\./);
+  await terminal.enter("go on", /\n> go on\nStill here\.\n1 model request/);
+});
+
+test("reasoning and type-ahead show while the model works, and a stop keeps only an unfinished line", async (t) => {
+  const reply = openReply();
+  const { model, terminal } = await chat(t, [reply, openReply(), { text: "Fine." }], { columns: 60 });
+  await terminal.enter("ponder", /thinking/);
+  await until(() => reply.response);
+  reply.response.write(chunk({ reasoning_content: `${"先想一想。".repeat(200)}\nThe second way` }));
+  await terminal.sees(/> ponder\n. thinking .*想。 The second way$/);
+  terminal.type("用第一种错\x7f");
+  await terminal.sees(/> ponder\n. thinking .*> 用第一种$/);
+  terminal.press("Escape");
+  await terminal.sees(/Interrupted\.\n+> 用第一种$/);
+  terminal.type("\rqueued\r");
+  await terminal.sees(/> queued ↵$/);
+  await until(() => model.requests.length === 2);
+  terminal.press("C-c");
+  await terminal.enter("last", /Fine/);
+  const prompts = model.requests[2].messages.slice(1).map(({ content }) => content);
+  assert.deepEqual(prompts, ["ponder", "用第一种", "last"]);
+});
+
+test("Ctrl-C at an approval tells the model that nothing ran", async (t) => {
+  const { model, terminal } = await chat(t, [{ calls: [call("bash", { command: "touch made" })] }, { text: "Fine." }]);
+  await terminal.enter("do it", /Allow\?$/);
+  terminal.press("C-c");
+  await terminal.enter("leave it", /Fine/);
+  assert.match(model.requests[1].messages.at(-2).content, /nothing ran/);
 });
 
 test("Esc stops a running command", async (t) => {
