@@ -31,6 +31,30 @@ void append_scalar(std::string& out, const YAML::Node& node) {
   append_json_string(out, valid_utf8(text));
 }
 
+/// yaml-cpp takes a lone CR for no line end, so an opening comment would swallow the whole file.
+std::string without_lone_cr(std::string text) {
+  const bool is_utf16 = text.contains('\0');
+  for (auto at = text.find('\r'); !is_utf16 && at != std::string::npos; at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
+  return text;
+}
+
+/// A common slip in a text that has been refused, since yaml-cpp's own words name none of them.
+std::string likely_slip(std::string_view text) {
+  std::size_t number = 0;
+  for (const auto line : lines_of(without_bom(text))) {
+    ++number;
+    const auto* slip = line.starts_with('\t')          ? "is indented with a tab: YAML needs spaces"
+                       : line.contains("\u00A0")       ? "has a no-break space: retype it"
+                       : trim(line).starts_with("//")  ? "has a // comment: remove it"
+                       : trim(line).starts_with("```") ? "has a Markdown fence: remove it"
+                                                       : nullptr;
+    if (slip != nullptr) return fmt::format("; line {} {}", number, slip);
+  }
+  return "";
+}
+
 class Converter {
  public:
   explicit Converter(YamlDocument& document) : document_(document), out_(document.json) {}
@@ -114,7 +138,7 @@ Result<YamlDocument> parse_yaml(std::string_view text, std::string name) {
     return failure("{}:1: it is larger than {} bytes", document.name, kMaxYamlBytes);
   try {
     std::vector<YAML::Node> parts;
-    for (const auto& part : YAML::LoadAll(std::string(text))) {
+    for (const auto& part : YAML::LoadAll(without_lone_cr(std::string(text)))) {
       if (!part.IsNull()) parts.push_back(part);
     }
     if (parts.size() > 1)
@@ -124,7 +148,8 @@ Result<YamlDocument> parse_yaml(std::string_view text, std::string name) {
     // yaml-cpp refuses some JSON, such as an emoji escaped as a surrogate pair. Its lines then stay unknown.
     if (check_json(without_bom(text), DuplicateKeys::refuse))
       return YamlDocument{document.name, compact_json(without_bom(text))};
-    return failure("{}:{}: not valid YAML: {}", document.name, error.mark.line + 1, error.msg);
+    return failure("{}:{}: not valid YAML: {}{}", document.name, error.mark.line + 1, error.msg,
+                   likely_slip(text));
   }
   return document;
 }

@@ -45,6 +45,18 @@ test("a row in the form of DeepSeek Harness works as it stands, with a BOM and C
   assert.equal((await rowOf(world, "harnessmm-guarded-reuse", "--patch", "patch.yml")).config.minimumChain, 3);
 });
 
+test("a file with lone CRs is read past its opening comment, and common slips are named", async (t) => {
+  const world = new World(t, { "patch.yml": "# mine\r- id: agent\r  config:\r    maxSteps: 7\r" });
+  assert.equal((await rowOf(world, "agent", "--patch", "patch.yml")).config.maxSteps, 7);
+  for (const [text, cause] of [
+    ["- id: agent\n\tconfig:\n\t\tmaxSteps: 7\n", /line 2 is indented with a tab/],
+    ["- id:\u00A0agent\n  config:\n    maxSteps: 7\n", /line 1 has a no-break space/],
+    ["```yaml\n- id: agent\n```\n", /line 1 has a Markdown fence/],
+  ]) {
+    assert.match((await world.foregone(["config", "--patch", world.write("patch.yml", text)])).stderr, cause);
+  }
+});
+
 test("what `config` prints is itself a valid layer", async (t) => {
   const world = new World(t);
   world.write("all.yml", (await world.foregone(["config", "--max-steps", "17"])).stdout);
