@@ -103,6 +103,10 @@ class Course {
   }
 
   Task<> work() {
+    if (readable_project(crew_.host).empty()) {
+      journal_.log("notice",
+                   {{"text", "Specialists cannot read the temp folder: name another workspace with -C"}});
+    }
     TaskGroup group;
     for (const auto& subtask : state_.rounds.back().subtasks) {
       if (!subtask.has_ended()) group.spawn(settle(subtask));

@@ -66,13 +66,6 @@ Task<Approval> approve(ApprovalRequest request) {
   co_return Approval{Approval::Choice::deny, "a Specialist cannot leave the sandbox"};
 }
 
-/// The workspace, unless it is where every sandbox keeps its private files.
-fs::path readable_project(const Host& host) {
-  std::error_code absent;
-  return fs::equivalent(host.workspace(), fs::temp_directory_path(absent), absent) ? fs::path()
-                                                                                   : host.workspace();
-}
-
 AgentOptions confined_to(const fs::path& folder, const Crew& crew, const Subtask& subtask,
                          std::span<const Delivery> inputs) {
   auto options = crew.options_for(kSpecialist, subtask.index);
@@ -127,6 +120,12 @@ void collect(Outcome& outcome, const Subtask& subtask, const fs::path& folder, c
 }
 
 }  // namespace
+
+fs::path readable_project(const Host& host) {
+  std::error_code absent;
+  return fs::equivalent(host.workspace(), fs::temp_directory_path(absent), absent) ? fs::path()
+                                                                                   : host.workspace();
+}
 
 void equip_specialists(Context& context) {
   if (const auto scripts = texts_at(context.config(), "scripts"); !scripts.empty())

@@ -64,7 +64,7 @@ void apply_start(State& state, const json::object& event) {
 }
 
 void apply_end(State& state, const json::object& event) {
-  state.status = status_in<Status>(event, kStatuses);
+  state.halt(status_in<Status>(event, kStatuses));
   state.error = text_at(event, "error");
   for (const auto& one : array_at(event, "delivered")) {
     const auto& file = one.as_object();
@@ -125,7 +125,7 @@ void State::apply(const json::object& event) {
   if (type == "task_started") {
     apply_start(*this, event);
   } else if (type == "task_resumed") {
-    status = Status::running;
+    halt(Status::running);
     error.clear();
   } else if (type == "role_started") {
     role = text_at(event, "role");
@@ -142,6 +142,14 @@ void State::apply(const json::object& event) {
     report = text_at(event, "text");
   } else if (type == "task_ended") {
     apply_end(*this, event);
+  }
+}
+
+void State::halt(Status as) {
+  status = as;
+  if (rounds.empty()) return;
+  for (auto& subtask : rounds.back().subtasks) {
+    if (!subtask.has_ended()) subtask.outcome.progress = Progress::waiting;
   }
 }
 

@@ -91,6 +91,8 @@ struct State {
   std::int64_t events = 0;
 
   void apply(const json::object& event);
+  /// The process that ran it has stopped: the subtasks that were running wait again.
+  void halt(Status as);
   [[nodiscard]] bool is_over() const { return status == Status::passed || status == Status::failed; }
   [[nodiscard]] Cost total() const;
 };

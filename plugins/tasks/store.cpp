@@ -82,7 +82,7 @@ State Store::load(std::string_view id) {
   const bool alive = is_locked(id);
   State state;
   for (const auto& event : events(id, 0, kAll)) state.apply(or_throw(parse_json_object(event)));
-  if (state.status == Status::running && !alive) state.status = Status::interrupted;
+  if (state.status == Status::running && !alive) state.halt(Status::interrupted);
   return state;
 }
 

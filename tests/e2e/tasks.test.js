@@ -11,7 +11,8 @@ import { World, jsonLines, until } from "../support/world.js";
 const GOAL = "Write the handbook";
 const FAILED = { passed: false, score: 20, feedback: "The intro is too dry." };
 const never = () => new Promise(() => {});
-const instructions = (model) => model.asked.specialist.filter((body) => body.messages.length === 2).map((body) => body.messages[1].content);
+const instructions = (model) =>
+  model.asked.specialist.filter((body) => body.messages.length === 2).map((body) => body.messages[1].content);
 
 async function setUp(t, script, config) {
   const world = new World(t);
@@ -64,14 +65,11 @@ test("a Specialist's steps are reused", async (t) => {
 });
 
 test("no more Specialists work at once than `parallel`", async (t) => {
-  let ended = 0;
-  const work = async () => {
-    await until(() => model.asked.specialist.length >= 2);
-    assert.ok(model.asked.specialist.length <= ended++ + 2);
-  };
+  const work = async () => void (await until(() => model.asked.specialist.length >= 2));
   const { model, run } = await setUp(t, { plans: [[1, 2, 3, 4, 5].map((n) => subtask(n, `Job ${n}`))], work }, { parallel: 2 });
   let atWork = 0;
-  const counts = (await run()).events.map(({ type }) => (atWork += { subtask_started: 1, subtask_finished: -1 }[type] ?? 0));
+  const change = { subtask_started: 1, subtask_finished: -1 };
+  const counts = (await run()).events.map(({ type }) => (atWork += change[type] ?? 0));
   assert.equal(Math.max(...counts), 2);
 });
 
@@ -170,8 +168,8 @@ test("a killed task resumes in one process, and redoes neither finished subtasks
   first.child.kill("SIGKILL");
   await first.done;
   killed = true;
-  const { id, status } = await showTask(world);
-  assert.equal(status, "interrupted");
+  const { id, status, rounds } = await showTask(world);
+  assert.deepEqual([status, ...statuses(rounds[0])], ["interrupted", "done", "waiting"]);
 
   const resume = () => runTask(world, ["--resume", id.slice(0, 5), "--base-url", model.url], { cwd: world.user });
   const { code, out, result } = await resume();

@@ -125,3 +125,11 @@ test("run_script runs only the listed scripts, with a clean environment and no s
   await world.turn(["Hello", ...plain.flags]);
   assert.ok(!toolNames(plain.requests[0]).includes("run_script"));
 });
+
+test("a workspace that is the temp folder, where the sandboxes' own files lie, is not shown, and the user is told", async (t) => {
+  const world = new World(t, { "given.txt": "SECRET" });
+  const model = await taskModel(t, { plans: [[subtask(1, "Try")]], work: { Try: [bash(`cat ${world.path("given.txt")}`)] } });
+  const { stderr } = await world.foregone(["task", "Probe", ...model.flags], { env: { TMPDIR: world.workspace } });
+  assert.match(stderr, /cannot read the temp folder/);
+  assert.match(toolResults(model, "Try")[0], /No such file/);
+});

@@ -9,10 +9,10 @@ export const subtask = (index, instruction, artifacts = [], depends_on = []) => 
 const replyOf = (value) => (typeof value === "function" ? value : { text: typeof value === "string" ? value : JSON.stringify(value) });
 
 /**
- * `plans` and `verdicts` are given in turn: each a list of subtasks or a verdict, the text of a reply, or a function that
- * writes the response. `work` maps an instruction to the Specialist's replies, or is a function from `(instruction, step, body)`
- * to one; when it has none, the Specialist says that it is done. `pause` is awaited before each reply. The result has the
- * requests by role in `asked`.
+ * `plans` and `verdicts` are given in turn: each a list of subtasks or a verdict, the text of a reply, or a function
+ * that writes the response. `work` maps an instruction to the Specialist's replies, or is a function from
+ * `(instruction, step, body)` to one; when it has none, the Specialist says that it is done. `pause` is awaited before
+ * each reply. The result has the requests by role in `asked`.
  */
 export async function taskModel(t, { plans, work = {}, verdicts = [PASSED], report = "The report.", pause }) {
   const asked = { planner: [], specialist: [], evaluator: [], reporter: [] };

@@ -10,7 +10,7 @@ export const writes = (file, content) => [{ calls: [call("write", { path: file, 
 
 export const showTask = async (world, id = "last") => assertFits("task", JSON.parse((await world.foregone(["tasks", "show", id, "--json"])).stdout));
 
-/** Runs `foregone task --json ...`; adds `events`, the `result`, the snapshot as `task`, and `out(name)` to read a delivered file. */
+/** Runs `foregone task --json ...`; adds `events`, `result`, the snapshot `task`, and `out(name)` to read a file. */
 export async function runTask(world, args, options) {
   const run = await world.foregone(["task", "--json", ...args], options);
   const events = jsonLines(run.stdout);
