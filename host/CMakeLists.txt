@@ -2,7 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/host/cli/")
 add_library(foregone_host STATIC ${sources})
 foregone_compile(foregone_host)
-foregone_embed(foregone_host schemas panel demo completions)
+foregone_embed(foregone_host schemas panel demo completions suites)
 target_include_directories(foregone_host SYSTEM PRIVATE ${VALIJSON_INCLUDE_DIR})
 target_link_libraries(foregone_host
   PUBLIC Boost::url PkgConfig::RE2 PkgConfig::UTF8PROC

@@ -4,34 +4,22 @@
 
 #include "host/agent/progress.hpp"
 #include "host/base/console.hpp"
-#include "host/base/embedded.hpp"
+#include "host/base/unpack.hpp"
 
 namespace foregone::demo {
-namespace {
-
-void unpack(std::string_view prefix, const fs::path& into) {
-  for (const auto& file : embedded_files()) {
-    if (!file.path.starts_with(prefix)) continue;
-    const auto path = into / file.path.substr(prefix.size());
-    fs::create_directories(path.parent_path());
-    or_throw(replace_file(path, file.content, 0644));
-  }
-}
-
-}  // namespace
 
 Scratch::Scratch(const Invocation& invocation)
     : base_{.plugins = invocation.host_options().plugins, .home = std::make_shared<Home>(path() / "home")} {
   if (invocation.has("--sandbox")) {
     base_.settings.push_back({"sandbox", "mode", json::string(invocation.value("--sandbox")), "--sandbox"});
   }
-  unpack("demo/scripts/", path() / "scripts");
+  unpack_embedded("demo/scripts/", path() / "scripts");
 }
 
 HostOptions Scratch::options(std::string_view name, std::string_view script) {
   auto options = base_;
   options.workspace = path() / name;
-  unpack("demo/project/", options.workspace);
+  unpack_embedded("demo/project/", options.workspace);
   const auto model = "script/" + (path() / "scripts" / script).string();
   options.settings.push_back({"agent", "model", json::string(model), "the demo"});
   return options;

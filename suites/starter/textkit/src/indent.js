@@ -1,0 +1,3 @@
+export function indent(text, spaces) {
+  return text.replace(/^(?=.)/gm, " ".repeat(spaces));
+}

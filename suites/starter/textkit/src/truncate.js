@@ -1,0 +1,3 @@
+export function truncate(text, length) {
+  return text.length <= length ? text : `${text.slice(0, length - 3)}...`;
+}
