@@ -6,6 +6,8 @@ import { binary } from "../support/world.js";
 
 const folder = process.env.FOREGONE_PEERS;
 const nodePath = () => `${folder}/node/bin:${process.env.PATH}`;
+/** The world's dead proxy keeps a peer from every other address, but would take its loopback requests too. */
+const direct = { NO_PROXY: "127.0.0.1" };
 
 const codexConfig = (url) => `model = "m"
 model_provider = "loopback"
@@ -37,7 +39,7 @@ const hosts = {
       world.write(`${world.user}/.pi/agent/models.json`, JSON.stringify({ providers: { loopback } }));
       return {
         argv: [`${folder}/pi/node_modules/.bin/pi`, "--provider", "loopback", "--model", "m", "-p", prompt],
-        env: { PATH: nodePath(), PI_OFFLINE: "1", PI_TELEMETRY: "0" },
+        env: { ...direct, PATH: nodePath(), PI_OFFLINE: "1", PI_TELEMETRY: "0" },
       };
     },
     shell: (command) => ({ tool: "bash", args: { command } }),
@@ -45,14 +47,14 @@ const hosts = {
   dsh: {
     launch: (world, url, prompt) => ({
       argv: [`${folder}/dsh/node_modules/.bin/dsh`, "--profile", "headless", prompt],
-      env: { PATH: nodePath(), DSH_TELEMETRY_DISABLED: "1", DEEPSEEK_BASE_URL: url, DEEPSEEK_SEARCH_BASE_URL: url },
+      env: { ...direct, PATH: nodePath(), DSH_TELEMETRY_DISABLED: "1", DEEPSEEK_BASE_URL: url, DEEPSEEK_SEARCH_BASE_URL: url },
     }),
     shell: (command) => ({ tool: "bash", args: { command, description: "Run it" } }),
   },
   codex: {
     launch(world, url, prompt) {
       world.write(`${world.user}/.codex/config.toml`, codexConfig(url));
-      return { argv: [codexBinary(), "exec", "--skip-git-repo-check", "-s", "workspace-write", prompt], env: { LOOPBACK_KEY: "x" } };
+      return { argv: [codexBinary(), "exec", "--skip-git-repo-check", "-s", "workspace-write", prompt], env: { ...direct, LOOPBACK_KEY: "x" } };
     },
     shell: (cmd) => ({ tool: "exec_command", args: { cmd } }),
   },
