@@ -12,7 +12,7 @@ std::string describe_call(const ToolCall& call, const Tool* tool) {
   auto detail =
       headline ? json_string_value(*headline).value_or(std::string(*headline)) : compact_json(arguments);
   if (detail == "{}") detail.clear();
-  return one_line(call.name + ' ' + detail, kBytes);
+  return one_line((headline && tool->is_shell ? "$" : call.name) + ' ' + detail, kBytes);
 }
 
 }  // namespace foregone

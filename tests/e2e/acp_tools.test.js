@@ -23,9 +23,9 @@ test("calls carry their kind, file and diff, and those with no model are marked"
     calls.map((call) => [call.title, call.kind, call.status, call._meta?.foregone.origin]),
     [
       ["read sum.py", "read", "completed", undefined],
-      ["bash exit 3", "execute", "failed", undefined],
+      ["$ exit 3", "execute", "failed", undefined],
       ["edit sum.py", "edit", "completed", undefined],
-      ["↻ bash cat sum.py [no model]", "execute", "completed", "reuse"],
+      ["↻ $ cat sum.py [no model]", "execute", "completed", "reuse"],
       ["↻ write NEWS [no model]", "edit", "completed", "reuse"],
     ],
   );

@@ -39,7 +39,7 @@ for (const stream of [true, false]) {
     const [root, result, ...more] = second.messages.slice(2);
     assert.deepEqual([root.content, root.reasoning_content, more], ["", "Thinking.", []]);
     assert.equal(root.tool_calls[0].function.arguments, JSON.stringify(fourSteps.calls[0].args));
-    assert.equal(result.content, "one ran\n[then: bash two]\ntwo ran\n[then: bash three]\nthree ran\n[then: bash four]\nfour ran\n");
+    assert.equal(result.content, "one ran\n[then: $ two]\ntwo ran\n[then: $ three]\nthree ran\n[then: $ four]\nfour ran\n");
 
     const figures = assertFits("harnessmm-panel", await status(world));
     const { requests, banksAuthored, substitutions, certificates } = figures.status.counters;
@@ -69,9 +69,9 @@ test("each upstream request extends the last, over failures, bad banks and closi
   assertEachExtendsTheLast(model.requests);
   agent.messages[3].content = "changed\n";
   await agent.peek();
-  assert.match(model.requests.at(-1).messages[3].content, /^changed\n\[then: bash two\]/);
+  assert.match(model.requests.at(-1).messages[3].content, /^changed\n\[then: \$ two\]/);
   const notes = model.requests.at(-1).messages.filter(({ role }) => role === "tool").map(({ content }) => content.match(/\[not run: (.*?)\. Why/)?.[1]);
-  assert.deepEqual(notes, ["bash three; bash four", "all of then", undefined, "bash two; bash three; bash four"]);
+  assert.deepEqual(notes, ["$ three; $ four", "all of then", undefined, "$ two; $ three; $ four"]);
 });
 
 test("a retried request gets the same call and is counted once", async (t) => {

@@ -11,7 +11,7 @@ test("the answer goes to stdout and progress to stderr, with nothing that drives
   const model = await chatModel(t, [bash("echo '\x1b[2J'; exit 4"), { text: "All \x1b]0;title\x07done." }]);
   const run = await world.foregone(["run", ...model.flags, "try", "it"]);
   assert.deepEqual([run.code, run.stdout], [0, "All done.\n"]);
-  assert.match(run.stderr, /→ bash echo ''; exit 4\n {2}exit 4\n2 model requests; 200 tokens in \(120 cached\), 20 out/);
+  assert.match(run.stderr, /→ \$ echo ''; exit 4\n {2}exit 4\n2 model requests; 200 tokens in \(120 cached\), 20 out/);
   assert.equal(model.requests[0].messages.at(-1).content, "try it");
   assert.equal(fs.statSync(world.home).mode & 0o777, 0o700);
 });

@@ -56,7 +56,7 @@ test("a false guard hands the folded results and one note to the model", async (
   assert.equal(run.result.text, "Taken over.");
   assert.equal(world.exists("never"), false);
   assert.deepEqual(model.requests[1].messages.map((message) => message.role), ["system", "user", "assistant", "tool"]);
-  assert.match(lastResult(model.requests[1]), /^first\n\[then: bash echo second\]\nsecond\n\[then: bash echo third; exit 4\]\nthird\n.*\n\[not run: bash touch never; say\. Why: return_code 0 was false\]$/);
+  assert.match(lastResult(model.requests[1]), /^first\n\[then: \$ echo second\]\nsecond\n\[then: \$ echo third; exit 4\]\nthird\n.*\n\[not run: \$ touch never; say\. Why: return_code was 4, not 0\]$/);
   const { banks, diagnostics } = await assertConsistent(world);
   assert.deepEqual(diagnostics, { guardHitRate: 66.67, rejection: { guard_false: 1 } });
   assert.deepEqual(banks[0].actions.map((action) => action.state), ["certified", "certified", "blocked", "skipped"]);
@@ -125,7 +125,7 @@ for (const [signal, prompt] of [["SIGKILL", []], ["SIGKILL", ["Carry on."]], ["S
 
     for (const words of [prompt, ["Once more."]]) assert.equal((await world.turn([...model.flags, "--resume", "last", ...words])).code, 0);
     assert.equal(world.read("log"), "a\nb\nc\n");
-    assert.match(lastResult(model.requests[1]), /^a\n\[then: .*\]\nb\n\[then: .*\]\nError: .*interrupted.*\n\[not run: bash echo d >>log\. .*\]$/);
+    assert.match(lastResult(model.requests[1]), /^a\n\[then: .*\]\nb\n\[then: .*\]\nError: .*interrupted.*\n\[not run: \$ echo d >>log\. .*\]$/);
     assert.equal(notesIn(model.requests[2]), 1);
     assertEachExtendsTheLast(model.requests);
     const { counters } = (await assertConsistent(world)).status;

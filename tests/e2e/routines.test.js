@@ -90,7 +90,7 @@ test("an else runs instead of the rest, and the routine has failed", async (t) =
   const world = new World(t, { "r.yml": "steps:\n  - run: echo\n  - run: echo broken; false\n    else: [{run: touch tidied}, {say: Sorry.}]\n  - run: touch rest\n" });
   const ran = await world.foregone(["routines", "run", "r.yml"]);
   assert.deepEqual([ran.code, ran.stdout, world.exists("tidied"), world.exists("rest")], [1, "Sorry.\n", true, false]);
-  assert.match(ran.stderr, /^broken$.*r\.yml:3: return_code 0 was false/ms);
+  assert.match(ran.stderr, /^broken$.*r\.yml:3: return_code was 1, not 0/ms);
 });
 
 test("a fault in the file is named by its line, and nothing runs", async (t) => {
@@ -177,7 +177,7 @@ for (const [wire, start] of Object.entries({ chat: chatModel, anthropic: anthrop
     const { code, result } = await run(world, "r.yml", "--retry", ...model.flags);
     assert.deepEqual([code, result.model_requests, result.routine.runs, result.zero_model], [0, 2, 2, false]);
     assert.equal(world.read("trail"), "first\nfirst\n");
-    assert.match(JSON.stringify(model.requests[0]), /touch last.*\\nlooked\\n.*r\.yml:3: return_code 0 was false/);
+    assert.match(JSON.stringify(model.requests[0]), /touch last.*\\nlooked\\n.*r\.yml:3: return_code was 1, not 0/);
     assert.equal((await world.turn([...model.flags, "--resume", "last", "thanks"])).result.text, "Bye.");
   });
 }

@@ -21,7 +21,7 @@ std::optional<std::string> placeholder_in_text(const std::string& text, bool is_
 
   static const RE2 whole(R"(( *(?:<[A-Za-z][\w./ -]*\w>|\{\{[^{}\n]*\}\}) *))");
   static const RE2 reference(
-      R"((\{\{ *(?:root|prev|[A-P]|(?:step_?)?\d+)\.(?:stdout|stderr|return_code|output|result)\b))");
+      R"((\{\{ *(?:root|prev|[A-P]|(?:step_?)?\d+)\.(?:stdout|stderr|return_code|output|result)\b(?: *\}\})?))");
   static const RE2 in_command(
       R"((?:^|[^<])(<[A-Z][A-Z0-9_]+>|[{$]\{ *\w+\.(?:stdout|stderr|return_code)\b))");
   std::string found;

@@ -109,8 +109,11 @@ constexpr std::array<Field, 5> kFields{{
 
 std::string explain(const Guard::Clause& clause, Truth truth, const Receipt& receipt) {
   const auto expected = fmt::format("{} {}", clause.field, one_line(clause.value, kQuotedBytes));
+  const bool of_code = clause.field == "return_code";
+  if (truth == Truth::no && of_code)
+    return fmt::format("return_code was {}, not {}", receipt.return_code.value_or(0), clause.value);
   if (truth == Truth::no) return expected + " was false";
-  const bool masked = clause.field == "return_code" && receipt.pipeline_failed;
+  const bool masked = of_code && receipt.pipeline_failed;
   return expected + (masked ? " is unproven: an earlier stage of the pipeline failed" : " is unproven");
 }
 

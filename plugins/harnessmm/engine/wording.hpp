@@ -16,7 +16,7 @@ std::string instruction(Form form, bool has_shell);
 /// A tool's schema with the argument `then`; unchanged if it has its own.
 std::string with_then(std::string_view parameters);
 
-/// An action on one line, such as `bash pytest -q`.
+/// An action on one line, such as `$ pytest -q`.
 std::string describe(const Action& action, const Catalogue& tools);
 
 /// The answer to a request that `standing` decides to substitute.
