@@ -1,6 +1,7 @@
 #include "host/agent/agent.hpp"
 
 #include "host/agent/prefix_draft.hpp"
+#include "host/agent/redirect.hpp"
 #include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
 #include "host/plugin/host.hpp"
@@ -32,6 +33,10 @@ bool has_unfinished_turn(const Conversation& conversation) {
   return !messages.empty() && !std::holds_alternative<WireAssistant>(messages.back());
 }
 
+bool has_base_url(Agent& agent) {
+  return !agent.host().models().resolve(agent.model()).base_url.empty();
+}
+
 Task<> nothing(Agent& /*agent*/) {
   co_return;
 }
@@ -55,7 +60,14 @@ Agent::Agent(Host& host, AgentOptions options) : host_(host), options_(std::move
   if (!options_.model.empty()) set_model(options_.model);
   session_ =
       options_.resume.empty() ? host_.sessions().create(workspace()) : host_.sessions().open(options_.resume);
-  if (options_.model.empty()) options_.model = conversation().prefix().model;
+  if (!options_.model.empty()) return;
+  options_.model = conversation().prefix().model;
+  if (!model().empty() && is_redirected(host_.home().database(), id()) && !has_base_url(*this)) {
+    throw UsageError(
+        "session {} ran with --base-url: give that again, or pass -m {} to send it to the provider's usual "
+        "address",
+        id(), model());
+  }
 }
 
 Agent::~Agent() = default;
@@ -94,6 +106,7 @@ Task<> Agent::run_steps(std::optional<std::string> prompt) {
   co_await host_.events().run<TurnStart>(*this, nothing);
   refresh_prefix();
   append(prompt ? Entry(UserMessage{valid_utf8(*prompt)}) : Entry(Resumption{}));
+  if (!model().empty()) set_redirected(host_.home().database(), id(), has_base_url(*this));
 
   const auto limit = integer_at(host_.config().row("agent").values, "maxSteps").value_or(0);
   for (std::int64_t step = 0; step < limit; ++step) {

@@ -6,6 +6,19 @@ import { jsonLines, until, World } from "../support/world.js";
 
 const bash = (command) => ({ calls: [call("bash", { command })] });
 
+test("a session that ran against a server of the user's is not resumed against the provider's", async (t) => {
+  const world = new World(t);
+  const model = await chatModel(t, () => ({ text: "Yes." }));
+  const resume = (...flags) => world.foregone(["run", "--resume", "last", ...flags, "more"]);
+  await world.turn([...model.flags, "private"]);
+  const refused = await resume();
+  assert.equal(refused.code, 2);
+  assert.match(refused.stderr, /ran with --base-url: give that again/);
+  assert.equal((await resume("--base-url", model.url)).code, 0);
+  assert.equal((await resume(...world.script([{ text: "a" }, { text: "b" }, { text: "c" }]))).code, 0);
+  assert.doesNotMatch((await resume()).stderr, /--base-url/);
+});
+
 test("the answer goes to stdout and progress to stderr, with nothing that drives a terminal", async (t) => {
   const world = new World(t);
   const model = await chatModel(t, [bash("echo '\x1b[2J'; exit 4"), { text: "All \x1b]0;title\x07done." }]);
