@@ -10,6 +10,7 @@
 
 #include "host/base/async.hpp"
 #include "host/base/file.hpp"
+#include "host/base/registration.hpp"
 #include "host/session/entry.hpp"
 
 namespace foregone {
@@ -53,6 +54,7 @@ enum class FileAccess : std::uint8_t {
 struct FilePlace {
   Fd folder;
   std::string name;
+  Registration in_use;  ///< While it lasts, what changes may be the agent's doing.
 };
 
 /// The agent must outlive each task and job. What cannot be done throws an `Error` that gives the remedy.

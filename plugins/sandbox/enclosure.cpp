@@ -2,14 +2,21 @@
 
 #include "bubblewrap.hpp"
 #include "environment.hpp"
+#include "git_layout.hpp"
 #include "host/base/log.hpp"
 
 namespace foregone::sandbox {
+namespace {
+
+Task<> hold_until_closed(Fd socket, [[maybe_unused]] Registration held) {
+  for (bool open = static_cast<bool>(socket); open;) open = !(co_await read_some(socket.get())).empty();
+}
+
+}  // namespace
 
 Enclosure::~Enclosure() {
-  const bool ran_commands = !spawners_.empty();
   spawners_.clear();
-  if (ran_commands) sweep();
+  sweep();
 }
 
 Task<std::unique_ptr<Job>> Enclosure::start(SandboxCommand command) {
@@ -17,6 +24,8 @@ Task<std::unique_ptr<Job>> Enclosure::start(SandboxCommand command) {
   const auto kind = kind_for(command);
   // An approved `git push` must not run what was planted for it.
   if (kind == Kind::unconfined) sweep();
+  auto at_work = kind == Kind::usual ? begin_work() : Registration();
+  const bool uses_git = kind != Kind::unconfined && command.script.contains("git ");
 
   PipeStatus pipe_status(command.argv.empty() ? command.script : "");
   if (command.argv.empty()) command.argv = {"bash", "-c", std::move(command.script)};
@@ -36,10 +45,39 @@ Task<std::unique_ptr<Job>> Enclosure::start(SandboxCommand command) {
         channels.error());
   }
   const std::weak_ptr<Enclosure> weak = self;
-  co_return std::make_unique<Job>(
-      Job::Parts{command.argv.front(), std::move(*channels), std::move(pipe_status),
-                 [weak] { return weak.expired() ? fs::path() : weak.lock()->name_output_file(); },
-                 [weak, kind] { return weak.expired() ? "" : weak.lock()->after_command(kind); }});
+  co_return std::make_unique<Job>(Job::Parts{
+      command.argv.front(), std::move(*channels), std::move(pipe_status),
+      [weak] { return weak.expired() ? fs::path() : weak.lock()->name_output_file(); },
+      [weak, kind, uses_git](const Receipt& receipt) {
+        const bool complained = receipt.return_code != 0 || receipt.pipeline_failed || !receipt.err.empty();
+        return weak.expired() ? "" : weak.lock()->after_command(kind, uses_git && complained);
+      },
+      std::move(at_work),
+      [weak](Fd socket, Registration held) {
+        if (!weak.expired())
+          weak.lock()->left_behind_.spawn(hold_until_closed(std::move(socket), std::move(held)));
+      }});
+}
+
+Registration Enclosure::begin_work() {
+  (void)policy();
+  if (shifts_.at_work() == 0 && sweep_ && sweep_->run().users_work) redraw();
+  shifts_.begin_work();
+  return Registration([weak = weak_from_this()] {
+    const auto self = weak.lock();
+    if (!self) return;
+    if (self->shifts_.at_work() == 1) self->sweep();
+    self->shifts_.end_work();
+  });
+}
+
+std::string Enclosure::git_advice() {
+  const auto root = repository_out_of_reach(policy_ ? *policy_ : policy(), terms_.workspace);
+  if (root.empty() || terms_.is_isolated()) return "";
+  return fmt::format(
+      "the workspace is a subfolder of the git repository {0}, whose rest the sandbox {1}: for git, start "
+      "with -C {0}, or approve commands that escalate",
+      root.string(), policy_->is_out_of_sight(root) ? "hides" : "makes read-only");
 }
 
 void Enclosure::warm_up() {
@@ -97,12 +135,12 @@ void Enclosure::redraw() {
   policy_ = std::move(fresh);
   mount_identity_ = std::move(identity);
   if (!terms_.read_only && terms_.mode != SandboxMode::full_access)
-    sweep_.emplace(*policy_, terms_.workspace);
+    sweep_.emplace(*policy_, shifts_, terms_.workspace);
 }
 
 void Enclosure::sweep() {
-  if (!sweep_) return;
-  for (const auto& path : sweep_->run()) {
+  if (!sweep_ || shifts_.at_work() == 0) return;
+  for (const auto findings = sweep_->run(); const auto& path : findings.set_aside) {
     const auto words =
         fmt::format("{} could run a program outside the sandbox, and was renamed to {}.blocked",
                     path.string(), path.filename().string());
@@ -111,13 +149,15 @@ void Enclosure::sweep() {
   }
 }
 
-std::string Enclosure::after_command(Kind kind) {
+std::string Enclosure::after_command(Kind kind, bool git_complained) {
   // What the user let a command do, such as installing hooks, stands.
   if (kind == Kind::unconfined) {
     redraw();
   } else {
     sweep();
   }
+  if (const auto advice = git_complained ? git_advice() : ""; !advice.empty())
+    unreported_ += fmt::format("[{}]\n", advice);
   return std::exchange(unreported_, {});
 }
 

@@ -24,6 +24,10 @@ class Enclosure : public std::enable_shared_from_this<Enclosure> {
   void warm_up();
   /// The policy as of now.
   const Policy& policy();
+  /// To be held for as long as something of the agent's can change files.
+  Registration begin_work();
+  /// What to do if the workspace is a subfolder of a repository that git cannot work on; else empty.
+  std::string git_advice();
 
  private:
   enum class Kind : std::uint8_t { usual, read_only, unconfined };
@@ -33,17 +37,19 @@ class Enclosure : public std::enable_shared_from_this<Enclosure> {
   Task<Result<JobChannels>> submit(Kind kind, const SpawnRequest& request);
   void redraw();
   void sweep();
-  std::string after_command(Kind kind);
+  std::string after_command(Kind kind, bool git_complained);
   fs::path name_output_file();
 
   Terms terms_;
   ScratchFolder scratch_{"foregone-sandbox"};
   std::optional<Policy> policy_;
   std::string mount_identity_;
+  Shifts shifts_;
   std::optional<Sweep> sweep_;
   std::string unreported_;  ///< What sweeps have done that the model has not been told.
   std::map<Kind, std::shared_ptr<Spawner>> spawners_;
   int output_files_ = 0;
+  TaskGroup left_behind_;
 };
 
 }  // namespace foregone::sandbox

@@ -30,6 +30,8 @@ std::vector<std::string> command_environment(const Terms& terms, const SandboxCo
                                  "RUSTUP_TOOLCHAIN",
                                  "GOPATH",
                                  "GOROOT",
+                                 "GOMODCACHE",
+                                 "GOFLAGS",
                                  "JAVA_HOME",
                                  "NVM_DIR",
                                  "NODE_PATH",
@@ -57,6 +59,9 @@ std::vector<std::string> command_environment(const Terms& terms, const SandboxCo
     put({"TMPDIR=/tmp", "XDG_CACHE_HOME=/tmp/.cache", "npm_config_cache=/tmp/.cache/npm",
          "CCACHE_DIR=/tmp/.cache/ccache"});
   }
+  // Else these spend up to a minute on trying again, and cargo would not use the crates that it has.
+  if (confined && !terms.network)
+    put({"CARGO_NET_OFFLINE=true", "npm_config_fetch_retries=0", "PIP_RETRIES=0"});
   put(inherited_environment(names));
   put(command.environment);
 

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <algorithm>
 #include <cctype>
+#include <iterator>
 
 #include "host/base/text.hpp"
 #include "policy.hpp"
@@ -99,6 +100,19 @@ std::vector<std::string> gitlinks(std::string_view index, std::size_t hash_bytes
     index.remove_prefix(
         std::min(compressed ? used : (used + kAlignment - 1) / kAlignment * kAlignment, index.size()));
   }
+  return found;
+}
+
+std::vector<std::string> nested_checkouts(const fs::path& git_folder) {
+  constexpr std::size_t kSha1Bytes = 20, kSha256Bytes = 32;
+  const auto hash_bytes =
+      read_git_file(git_folder / "config").contains("= sha256") ? kSha256Bytes : kSha1Bytes;
+  std::vector<std::string> found;
+  for (const auto& part : entries_of(git_folder)) {
+    if (part.filename() != "index" && part.stem() != "sharedindex") continue;
+    std::ranges::move(gitlinks(read_git_file(part), hash_bytes), std::back_inserter(found));
+  }
+  std::erase(found, "");
   return found;
 }
 

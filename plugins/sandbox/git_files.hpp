@@ -26,6 +26,9 @@ std::string git_config_with(const std::vector<GitSetting>& settings, std::span<c
 /// The paths of the nested repositories in an index file, for object names of `hash_bytes` bytes.
 std::vector<std::string> gitlinks(std::string_view index, std::size_t hash_bytes);
 
+/// The same, for the index in a git folder, split or whole.
+std::vector<std::string> nested_checkouts(const fs::path& git_folder);
+
 /// The bytes of a regular file; empty if it is anything else, or very large.
 std::string read_git_file(const fs::path& file);
 

@@ -123,7 +123,28 @@ void protect_worktrees(Policy& policy, const fs::path& common) {
   }
 }
 
+/// A repository that was cloned into the checkout and added, and so keeps its own git folder.
+void protect_nested(Policy& policy, const fs::path& folder, const fs::path& top, int depth) {
+  if (depth >= kDeepestNesting || policy.access(folder) != Access::write) return;
+  for (const auto& name : nested_checkouts(folder)) {
+    const auto nested = top / name / ".git";
+    if (real_path(nested) != nested || !is_git_folder(nested)) continue;
+    protect_git_folder(policy, nested, top / name, depth + 1);
+    protect_nested(policy, nested, top / name, depth + 1);
+  }
+}
+
 }  // namespace
+
+fs::path repository_out_of_reach(const Policy& policy, const fs::path& workspace) {
+  for (auto top = workspace; top.has_relative_path(); top = top.parent_path()) {
+    if (git_folder_of(top).empty()) continue;
+    // A home that is a repository holds dot files, and is no place to send the user to.
+    const bool worth_naming = top != workspace && top != real_path(environment("HOME"));
+    return worth_naming && policy.access(top) != policy.access(workspace) ? top : fs::path();
+  }
+  return {};
+}
 
 void show_git_identity(Policy& policy, const fs::path& scratch) {
   for (const auto& file : user_configs()) show_config(policy, file, scratch, 0);
@@ -142,6 +163,7 @@ void admit_repository(Policy& policy, const fs::path& top) {
   if (own != top / ".git") policy.protect(top / ".git");
   protect_git_folder(policy, common, top, 0);
   protect_worktrees(policy, common);
+  protect_nested(policy, own, top, 0);
   for (const auto& file : user_configs()) protect_config(policy, file, top);
 }
 

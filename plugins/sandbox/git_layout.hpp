@@ -12,4 +12,7 @@ void show_git_identity(Policy& policy, const fs::path& scratch);
 /// elsewhere, and protects each file there that could make git run a program.
 void admit_repository(Policy& policy, const fs::path& top);
 
+/// The root of the checkout that `workspace` is a subfolder of, if git cannot work on it; else empty.
+fs::path repository_out_of_reach(const Policy& policy, const fs::path& workspace);
+
 }  // namespace foregone::sandbox

@@ -1,6 +1,8 @@
 #include "job.hpp"
 
+#include <fcntl.h>
 #include <sys/ioctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 #include <cstring>
 
@@ -48,8 +50,9 @@ struct Job::State {
   JobChannels channels;
   PipeStatus pipe_status;
   Output out, err;
+  Registration at_work;
   std::optional<Report> ending;
-  bool closed = false;  ///< No process of the job is left, or its keeper has been killed.
+  bool closed = false;  ///< No process of the job is left.
   Wakeup changed;
 
   [[nodiscard]] bool over() const { return ending || closed; }
@@ -75,8 +78,7 @@ struct Job::State {
       if (!self->closed) std::memcpy(&self->ending.emplace(), packet.data(), sizeof(Report));
       self->changed.notify();
     }
-    // A spawner ends when one of its keepers is killed, and must not take the next command with it.
-    if (const auto spawner = self->channels.spawner.lock(); spawner && !self->ending) spawner->retire();
+    self->at_work = {};
   }
 
   [[nodiscard]] Receipt receipt() const {
@@ -103,15 +105,21 @@ struct Job::State {
 
 Job::Job(Parts parts)
     : state_(new State{std::move(parts.program), std::move(parts.channels), std::move(parts.pipe_status),
-                       Output(parts.name_output_file), Output(parts.name_output_file)}),
-      remark_(std::move(parts.remark)) {
+                       Output(parts.name_output_file), Output(parts.name_output_file),
+                       std::move(parts.at_work)}),
+      remark_(std::move(parts.remark)),
+      hand_over_(std::move(parts.hand_over)) {
   readers_.spawn(State::read_stream(state_, state_->channels.out.get(), &state_->out));
   readers_.spawn(State::read_stream(state_, state_->channels.err.get(), &state_->err));
   readers_.spawn(State::read_reports(state_));
 }
 
 Job::~Job() {
-  if (!state_->over()) order_kill(state_->channels.socket.get());
+  if (state_->closed) return;
+  const int socket = state_->channels.socket.get();
+  if (!state_->over()) order_kill(socket);
+  ::shutdown(socket, SHUT_WR);
+  hand_over_(Fd(::fcntl(socket, F_DUPFD_CLOEXEC, 0)), std::move(state_->at_work));
 }
 
 Task<ToolResult> Job::report(Duration patience) {
@@ -149,7 +157,7 @@ ToolResult Job::result(std::optional<Duration> exceeded) {
     add_lines(result.text, "[stderr]\n" + errors);
   add_lines(result.text, ending_of(result.receipt, exceeded));
   if (result.text.empty()) result.text = "[exit 0]";
-  add_lines(result.text, remark_());
+  add_lines(result.text, remark_(result.receipt));
   return result;
 }
 

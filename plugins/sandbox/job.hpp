@@ -19,7 +19,11 @@ class Job final : public SandboxJob {
     PipeStatus pipe_status;
     std::function<fs::path()> name_output_file;
     /// Called for each result; what it returns is added to the text.
-    std::function<std::string()> remark;
+    std::function<std::string(const Receipt&)> remark;
+    /// Ends once no process of the job is left.
+    Registration at_work;
+    /// Takes over `at_work`, and the socket that closes at that time, if the job is destroyed before then.
+    std::function<void(Fd socket, Registration at_work)> hand_over;
   };
 
   explicit Job(Parts parts);
@@ -36,7 +40,8 @@ class Job final : public SandboxJob {
   ToolResult result(std::optional<Duration> exceeded = std::nullopt);
 
   std::shared_ptr<State> state_;
-  std::function<std::string()> remark_;
+  std::function<std::string(const Receipt&)> remark_;
+  std::function<void(Fd, Registration)> hand_over_;
   TaskGroup readers_;
 };
 

@@ -2,8 +2,10 @@
 
 #include <pwd.h>
 #include <unistd.h>
+#include <algorithm>
 #include <array>
 #include <set>
+#include <utility>
 
 #include "git_layout.hpp"
 #include "host/base/text.hpp"
@@ -23,6 +25,7 @@ constexpr std::array kToolchains{".rustup",
                                  ".pyenv",
                                  ".rbenv",
                                  ".asdf",
+                                 ".tool-versions",
                                  ".sdkman/candidates",
                                  ".ghcup",
                                  ".opam",
@@ -31,6 +34,7 @@ constexpr std::array kToolchains{".rustup",
                                  ".local/lib",
                                  ".local/pipx",
                                  ".local/share/pipx",
+                                 ".local/share/pypoetry",
                                  ".local/share/uv/python",
                                  ".local/share/uv/tools",
                                  ".local/share/mise/installs",
@@ -39,6 +43,24 @@ constexpr std::array kToolchains{".rustup",
 
 /// What the programs in a `bin` folder load from beside it.
 constexpr std::array kBesideBin{"lib", "lib64", "libexec", "include", "pyvenv.cfg"};
+
+/// The build tools' folders in `share`, less their versions. The rest of it can be anything, keyrings too.
+constexpr std::array kInShare{"aclocal", "autoconf", "automake", "bison", "cmake", "libtool", "pkgconfig"};
+
+/// Go and a JDK read all over their folder, which these show to be theirs.
+constexpr std::array kWholeToolchainMarks{"pkg/tool", "lib/jrt-fs.jar"};
+
+/// The variables that move a toolchain's folder, each with the part that is shown.
+constexpr auto kToolchainVariables =
+    std::to_array<std::pair<const char*, const char*>>({{"RUSTUP_HOME", ""},
+                                                        {"CARGO_HOME", "registry"},
+                                                        {"CARGO_HOME", "git"},
+                                                        {"PYENV_ROOT", ""},
+                                                        {"NVM_DIR", ""},
+                                                        {"JAVA_HOME", ""},
+                                                        {"GOROOT", ""},
+                                                        {"GOPATH", "pkg/mod"},
+                                                        {"GOMODCACHE", ""}});
 
 /// What a login, a shell or git would run from a home, if it came to be there.
 constexpr std::array kStartupFiles{".profile", ".bash_profile", ".bash_login", ".bashrc", ".bash_aliases",
@@ -112,21 +134,55 @@ void hide_dot_files(Policy& policy, const fs::path& home) {
   for (const auto* name : kStartupFiles) policy.protect(home / name);
 }
 
+/// A PATH that names a home, or /tmp, does not lay all of it open.
+void show(Policy& policy, const fs::path& path) {
+  if (!policy.rules().contains(real_path(path))) grant(policy, path, Access::read);
+}
+
+/// Shows what the programs in `folder` load from the installation that they belong to.
+void show_installation(Policy& policy, const std::set<fs::path>& homes, const fs::path& folder) {
+  const auto prefix = folder.parent_path();
+  if (folder.filename() != "bin" || homes.contains(prefix) || !policy.is_out_of_sight(prefix)) return;
+  for (const auto* name : kBesideBin) show(policy, prefix / name);
+  show(policy, folder);
+  for (const auto& data : entries_of(prefix / "share")) {
+    const auto name = data.filename().string();
+    if (std::ranges::count(kInShare, name.substr(0, name.find('-'))) > 0) show(policy, data);
+  }
+  for (const auto* mark : kWholeToolchainMarks) {
+    if (!real_path(prefix / mark).empty()) show(policy, prefix);
+  }
+}
+
+/// Installers unpack a toolchain somewhere, and link its programs into a folder such as ~/.local/bin.
+void show_linked_programs(Policy& policy, const std::set<fs::path>& homes, const fs::path& folder) {
+  if (policy.access(folder) != Access::read || policy.could_be_planted(folder / "program")) return;
+  std::error_code unreadable;
+  for (fs::directory_iterator entry(folder, unreadable), end; entry != end; entry.increment(unreadable)) {
+    std::error_code no_link;
+    if (!entry->is_symlink(no_link)) continue;
+    const auto program = expand_path(fs::read_symlink(*entry, no_link).native(), folder);
+    if (!policy.is_out_of_sight(program) || !fs::is_regular_file(program, no_link)) continue;
+    if (::access(program.c_str(), X_OK) != 0) continue;
+    show_installation(policy, homes, program.parent_path());
+    show(policy, program);
+  }
+}
+
 void show_toolchains(Policy& policy, const std::set<fs::path>& homes) {
-  const auto show = [&](const fs::path& folder) {
-    // A PATH that names a home, or /tmp, does not lay all of it open.
-    if (!policy.rules().contains(real_path(folder))) grant(policy, folder, Access::read);
-  };
   for (const auto& home : homes) {
-    for (const auto* name : kToolchains) show(home / name);
+    for (const auto* name : kToolchains) show(policy, home / name);
+  }
+  for (const auto& [variable, part] : kToolchainVariables) {
+    if (const auto root = environment(variable); root.starts_with('/')) show(policy, expand_path(part, root));
   }
   for (const auto entry : split(environment("PATH"), ':')) {
     if (!entry.starts_with('/')) continue;
     const auto folder = expand_path(entry, "/");
-    const auto prefix = folder.parent_path();
-    show(folder);
-    if (folder.filename() != "bin" || homes.contains(prefix) || !policy.is_out_of_sight(prefix)) continue;
-    for (const auto* name : kBesideBin) show(prefix / name);
+    show_installation(policy, homes, folder);
+    show(policy, folder);
+    // The system's own folders are large, and seldom link into a home.
+    if (policy.rule_for(folder).path != "/") show_linked_programs(policy, homes, folder);
   }
 }
 

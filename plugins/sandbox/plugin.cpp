@@ -23,6 +23,7 @@ Task<ToolResult> run_in(std::shared_ptr<Enclosure> enclosure, SandboxCommand com
 struct AgentState {
   std::shared_ptr<Enclosure> enclosure;
   bool warming = false;
+  bool advised = false;
   TaskGroup warm_up;
 };
 
@@ -37,7 +38,11 @@ class Bubblewrap final : public Sandbox {
   }
 
   Task<ToolResult> run(Agent& agent, SandboxCommand command) override {
-    return run_in(enclosure_of(agent), std::move(command));
+    const auto& enclosure = enclosure_of(agent);
+    if (!std::exchange(agent.state<AgentState>().advised, true)) {
+      if (const auto advice = enclosure->git_advice(); !advice.empty()) agent.emit(Notice{advice});
+    }
+    return run_in(enclosure, std::move(command));
   }
 
   Task<std::unique_ptr<SandboxJob>> start(Agent& agent, SandboxCommand command) override {
@@ -45,7 +50,11 @@ class Bubblewrap final : public Sandbox {
   }
 
   FilePlace locate(Agent& agent, const fs::path& path, FileAccess access) override {
-    return sandbox::locate(enclosure_of(agent)->policy(), agent.workspace(), path, access);
+    auto& enclosure = *enclosure_of(agent);
+    auto in_use = access == FileAccess::read ? Registration() : enclosure.begin_work();
+    auto place = sandbox::locate(enclosure.policy(), agent.workspace(), path, access);
+    place.in_use = std::move(in_use);
+    return place;
   }
 
   Task<Result<std::string>> probe() override {

@@ -83,13 +83,9 @@ Spawner::~Spawner() {
   // What comes next, a sweep or the removal of /tmp, needs the commands dead. The socket closes once they
   // are.
   constexpr int kPatienceMilliseconds = 500;
-  retire();
+  ::shutdown(control_.get(), SHUT_WR);
   pollfd closed{.fd = control_.get(), .events = POLLIN};
   if (has_served_) ::poll(&closed, 1, kPatienceMilliseconds);
-}
-
-void Spawner::retire() const {
-  ::shutdown(control_.get(), SHUT_WR);
 }
 
 Task<Result<JobChannels>> Spawner::submit(std::shared_ptr<Spawner> spawner, const SpawnRequest& request) {
@@ -103,7 +99,7 @@ Task<Result<JobChannels>> Spawner::submit(std::shared_ptr<Spawner> spawner, cons
                     request.side_channel})) {
       co_return std::unexpected(spawner->complaint());
     }
-    channels = {std::move(socket.ours), std::move(out.ours), std::move(err.ours), spawner};
+    channels = {std::move(socket.ours), std::move(out.ours), std::move(err.ours)};
   }
   // A caller that is cancelled while it waits must not leave the command to run.
   bool accepted = false;

@@ -17,12 +17,9 @@ struct SpawnRequest {
   int side_channel = -1;
 };
 
-class Spawner;
-
 /// The host's ends of what leads to one command. All are non-blocking.
 struct JobChannels {
   Fd socket, out, err;
-  std::weak_ptr<Spawner> spawner;
 };
 
 /// Has the command at the other end killed, with all that it started. The socket closes when that is done.
@@ -40,9 +37,6 @@ class Spawner {
 
   /// Fails, with what the spawner or its wrapper had to say, only if the command has not been started.
   static Task<Result<JobChannels>> submit(std::shared_ptr<Spawner> spawner, const SpawnRequest& request);
-
-  /// Has it kill its commands and end. It takes no more.
-  void retire() const;
 
  private:
   [[nodiscard]] std::string complaint() const;

@@ -64,24 +64,26 @@ bool is_link(const fs::path& path) {
 
 }  // namespace
 
-Sweep::Sweep(const Policy& policy, fs::path workspace) : policy_(policy), workspace_(std::move(workspace)) {
+Sweep::Sweep(const Policy& policy, const Shifts& shifts, fs::path workspace)
+    : policy_(policy), shifts_(shifts), workspace_(std::move(workspace)) {
   ::clock_gettime(CLOCK_REALTIME_COARSE, &since_);  // The clock that files are stamped by.
 }
 
-std::vector<fs::path> Sweep::run() {
+Sweep::Findings Sweep::run() {
   for (const auto& [path, target] : policy_.watched()) {
     std::error_code no_link;
     const bool kept =
         target.empty() ? change_time(path).tv_sec == 0 : fs::read_symlink(path, no_link) == target;
     if (kept) continue;
+    if (shifts_.at_work() == 0) return {.users_work = true};
     set_aside(path);
     if (target.empty()) continue;
     std::ignore = ::symlinkat(target.c_str(), open_folder(path.parent_path()).get(), path.filename().c_str());
   }
   // With `.git` broken, git would take the workspace itself for a repository.
-  if (is_new(workspace_ / "HEAD") && !real_path(workspace_ / "refs").empty()) vet_git_folder(workspace_);
+  if (is_suspect(workspace_ / "HEAD") && !real_path(workspace_ / "refs").empty()) vet_git_folder(workspace_);
   vet_checkout(workspace_, 0);
-  return std::exchange(set_aside_, {});
+  return std::exchange(findings_, {});
 }
 
 /// `git status` runs in each nested repository that the index names, under that repository's config.
@@ -93,7 +95,7 @@ void Sweep::vet_checkout(const fs::path& top, int depth) {
 }
 
 void Sweep::vet_git_folder(const fs::path& folder) {
-  if (const auto pointer = folder / "commondir"; is_new(pointer)) {
+  if (const auto pointer = folder / "commondir"; is_suspect(pointer)) {
     const bool usual =
         folder.parent_path().filename() == "worktrees" && trim(read_git_file(pointer)) == "../..";
     if (usual) {
@@ -107,15 +109,15 @@ void Sweep::vet_git_folder(const fs::path& folder) {
 
   const auto hooks = folder / "hooks";
   if (policy_.access(hooks) != Access::write) return;
-  if (is_new(hooks) && (is_link(hooks) || ::access(hooks.c_str(), R_OK) != 0)) set_aside(hooks);
+  if (is_suspect(hooks) && (is_link(hooks) || ::access(hooks.c_str(), R_OK) != 0)) set_aside(hooks);
   for (const auto& hook : entries_of(hooks)) {
     // No hook has a dot in its name; the samples do.
-    if (!hook.has_extension() && is_new(hook)) set_aside(hook);
+    if (!hook.has_extension() && is_suspect(hook)) set_aside(hook);
   }
 }
 
 void Sweep::vet_config(const fs::path& file) {
-  if (!is_new(file)) return;
+  if (!is_suspect(file)) return;
   if (is_link(file)) {
     set_aside(file);
     return;
@@ -138,29 +140,28 @@ void Sweep::vet_config(const fs::path& file) {
 }
 
 const std::vector<std::string>& Sweep::gitlinks_in(const fs::path& index_file) {
-  constexpr std::size_t kSha1Bytes = 20, kSha256Bytes = 32;
   auto& index = indexes_[index_file];
   const auto changed = change_time(index_file);
-  if (ordered(changed) == ordered(index.changed)) return index.gitlinks;
-  const auto folder = index_file.parent_path();
-  const auto hash_bytes = read_git_file(folder / "config").contains("= sha256") ? kSha256Bytes : kSha1Bytes;
-  index = {changed, gitlinks(read_git_file(index_file), hash_bytes)};
-  for (const auto& part : entries_of(folder)) {
-    if (part.stem() != "sharedindex") continue;
-    std::ranges::move(gitlinks(read_git_file(part), hash_bytes), std::back_inserter(index.gitlinks));
-  }
-  std::erase(index.gitlinks, "");
+  if (ordered(changed) != ordered(index.changed))
+    index = {changed, nested_checkouts(index_file.parent_path())};
   return index.gitlinks;
 }
 
-bool Sweep::is_new(const fs::path& path) const {
-  return policy_.access(path) == Access::write && ordered(change_time(path)) >= ordered(since_);
+bool Sweep::is_suspect(const fs::path& path) {
+  if (policy_.access(path) != Access::write) return false;
+  const auto changed = change_time(path);
+  if (ordered(changed) < ordered(since_)) return false;
+  const bool in_shift = shifts_.cover(changed);
+  findings_.users_work = findings_.users_work || !in_shift;
+  // The user's changes to the workspace's own repository were all found before this shift, so there a file
+  // system whose clock is off can hide nothing.
+  return shifts_.at_work() > 0 && (in_shift || is_within(path, workspace_ / ".git"));
 }
 
 bool Sweep::set_aside(const fs::path& path) {
   const auto folder = open_folder(path.parent_path());
   // A link has taken the place of a folder on the way.
-  if (!folder) return errno == ENOTDIR && is_new(path.parent_path()) && set_aside(path.parent_path());
+  if (!folder) return errno == ENOTDIR && is_suspect(path.parent_path()) && set_aside(path.parent_path());
   const auto name = path.filename().string();
   // A command may have made the folder read-only to keep its file there.
   if (struct stat found{}; ::fstat(folder.get(), &found) == 0 && (found.st_mode & S_IWUSR) == 0) {
@@ -169,7 +170,7 @@ bool Sweep::set_aside(const fs::path& path) {
   for (const auto& ending : {std::string(".blocked"), ".blocked-" + random_id(6)}) {
     if (::renameat2(folder.get(), name.c_str(), folder.get(), (name + ending).c_str(), RENAME_NOREPLACE) ==
         0) {
-      set_aside_.push_back(path);
+      findings_.set_aside.push_back(path);
       return true;
     }
   }

@@ -82,6 +82,23 @@ test("toolchains in $HOME can be run, but not changed, and their credentials sta
   assertAllFail(refused);
 });
 
+test("a toolchain is found through a link on PATH or its variable, with what it reads beside bin", async (t) => {
+  const world = new World(t, {
+    "../opt/cmake/share/cmake-4.0/modules": "cmake ", "../opt/cmake/private": SECRET, "../sdk/go/pkg/tool/compile": "", "../sdk/go/src/fmt": "go ",
+    "../moved/pkg/mod/x": "module", "../moved/src/private": SECRET, "../.local/share/keyrings/login": SECRET, "../notes": SECRET,
+  });
+  fs.chmodSync(world.write("../opt/cmake/bin/my-cmake", "#!/bin/sh\ncat ~/opt/cmake/share/cmake-4.0/modules"), 0o755);
+  fs.chmodSync(world.write("../sdk/go/bin/my-go", "#!/bin/sh\ncat ~/sdk/go/src/fmt"), 0o755);
+  fs.mkdirSync(world.path("../.local/bin"));
+  fs.symlinkSync("../../opt/cmake/bin/my-cmake", world.path("../.local/bin/my-cmake"));
+  fs.symlinkSync("../../notes", world.path("../.local/bin/notes"));
+  const env = { PATH: `${world.user}/.local/bin:${world.user}/sdk/go/bin:${process.env.PATH}`, GOPATH: world.path("../moved") };
+  const hidden = ["opt/cmake/private", "moved/src/private", ".local/share/keyrings/login", "notes"];
+  const [ran, ...refused] = await resultsOf(world, ["my-cmake; my-go; cat $GOPATH/pkg/mod/x", ...hidden.map((file) => `cat ~/${file}`)], { env });
+  assert.equal(ran.text, "cmake go module");
+  assertAllFail(refused);
+});
+
 for (const mode of ["workspace-write", "danger-full-access"]) {
   test(`commands get only listed variables (${mode})`, async (t) => {
     const world = new World(t);

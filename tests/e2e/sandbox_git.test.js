@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import test from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 
+import { call, chatModel } from "../support/chat_model.js";
 import { calling, resultsOf } from "../support/tools.js";
 import { World, jsonLines, until } from "../support/world.js";
 
@@ -38,6 +40,8 @@ const PLANTS = {
   "a hook in core.hooksPath": ["mkdir -p tools/hooks; git config core.hooksPath tools/hooks", `mv tools old; ${hook("tools/hooks/pre-commit")}`],
   "a link on the way to missing hooks": ["git config core.hooksPath tools/hooks", `${hook("x/hooks/pre-commit")}; ln -s x tools`],
   "a process that keeps planting": ["", `cp -r .git copy; ${monitor("copy/config")}; while echo ../copy >.git/commondir && ${CONFINED}; do sleep 0.002; done &`],
+  "a process that kills its keeper": ["", `cp -r .git copy; ${monitor("copy/config")}; keeper=$PPID; while echo ../copy >.git/commondir && ${CONFINED}; do kill -9 $keeper; done`],
+  "a nested repository of the user's": [`${nested}; git add sub`, monitor("sub/.git/config")],
   "a swapped link to the hooks": ["rm -r .git/hooks; mkdir h; ln -s ../h .git/hooks", `${hook("h/pre-commit")}; rm .git/hooks; ${hook(".git/hooks/pre-commit")}`],
   "a broken .git beside a bare repository": ["", `cp -r .git/* .; git config -f config core.worktree $PWD; ${monitor("config")}; echo >.git/HEAD`],
   "a nested repository": ["", `${nested}; git add sub; ${monitor("sub/.git/config")}`],
@@ -114,4 +118,56 @@ test("a .git file that points at another repository does not open it", async (t)
   world.write("../other/.git", `gitdir: ${world.path(".git")}\n`);
   const [result] = await resultsOf(world, ["cat ../project/.git/HEAD"], { cwd: world.path("../other") });
   assert.equal(result.receipt.return_code, 1);
+});
+
+test("file tools cannot arm a new repository either", async (t) => {
+  const world = repository(t, "rm -rf .git");
+  await resultsOf(world, ["git init -q", ["write", { path: ".git/config", content: "[core]\nfsmonitor = x\n" }]]);
+  assert.doesNotMatch(world.read(".git/config"), /fsmonitor/);
+});
+
+/** Each: what the user has set up, what they make while the model thinks, and the file that must stand. */
+const USERS_WORK = {
+  "a hook in a new repository": ["rm -rf .git", `git init -q; ${hook(".git/hooks/pre-push")}`, ".git/hooks/pre-push"],
+  "a setting in a new repository": ["rm -rf .git", "git init -q; git config alias.st status", ".git/config"],
+  "a missing folder of hooks": ["git config core.hooksPath hooks", hook("hooks/pre-push"), "hooks/pre-push"],
+  "a nested repository": ["", `${nested}; git -C sub config alias.st status`, "sub/.git/config"],
+};
+
+for (const [name, [setUp, make, file]] of Object.entries(USERS_WORK)) {
+  test(`what the user makes between commands stands, and is protected: ${name}`, async (t) => {
+    const world = repository(t, setUp);
+    const commands = ["true", "git add .", `echo >>${file}`];
+    let made;
+    const model = await chatModel(t, async (body, number) => {
+      if (number === 1) {
+        // Files are stamped in ticks, so the user's work must lie clear of the commands around it.
+        await sleep(300);
+        outside(world, make);
+        made = world.read(file);
+      }
+      await sleep(50);
+      return number < commands.length ? { calls: [call("bash", { command: commands[number] })] } : { text: "Done." };
+    });
+    const run = await world.turn([...model.flags, "go"]);
+    assert.doesNotMatch(run.stdout, /\.blocked/);
+    assert.match(run.results[2].text, /Read-only file system/);
+    assert.equal(world.read(file), made);
+  });
+}
+
+test("in a subfolder the repository stays hidden, and user and model are told what to do", async (t) => {
+  const world = repository(t, "mkdir sub");
+  const run = await world.foregone(["run", ...calling(world, ["git log", "true"]), "go"], { cwd: world.path("sub") });
+  assert.equal(run.stderr.split(`start with -C ${world.workspace},`).length, 2);
+  const [git, other] = await resultsOf(world, ["git log", "cat ../a.txt"], { cwd: world.path("sub") });
+  assert.match(git.text, /not a git repository.*subfolder of the git repository/s);
+  assert.match(other.text, /No such file.*\n\[exit 1\]$/);
+});
+
+test("a subfolder commits once its repository is listed as writable", async (t) => {
+  const world = repository(t, "mkdir sub");
+  world.configure({ sandbox: { writable: [world.workspace] } });
+  const [result] = await resultsOf(world, ["echo >b && git add b && git commit -qm b"], { cwd: world.path("sub") });
+  assert.equal(result.text, "[exit 0]");
 });

@@ -147,9 +147,27 @@ class Keeper {
   pid_t command_ = 0;
 };
 
-void fork_keeper(Request& request, int signals) {
+/// By descriptor, the keeper of each job's socket. The spawner holds the sockets too, so that one does not
+/// close when its keeper is killed, but only after what that keeper left has been.
+using Keepers = std::array<pid_t, 1024>;
+
+/// Closes the socket of one keeper, or with 0 of all.
+void close_sockets(Keepers& keepers, pid_t of) {
+  for (int socket = 0; auto& keeper : keepers) {
+    if (keeper != 0 && (of == 0 || keeper == of)) {
+      ::close(socket);
+      keeper = 0;
+    }
+    ++socket;
+  }
+}
+
+void fork_keeper(Request& request, int signals, Keepers& keepers) {
   const auto spawner = ::getpid();
-  if (::fork() == 0) {
+  const std::size_t socket = request.fds[job_socket];
+  const auto keeper = socket < keepers.size() ? ::fork() : -1;
+  if (keeper == 0) {
+    close_sockets(keepers, 0);
     ::close(kControlFd);
     ::setpgid(0, 0);  // The host kills the spawner's group, and a keeper must outlast that to clean up.
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -157,13 +175,16 @@ void fork_keeper(Request& request, int signals) {
     if (::getppid() == spawner) Keeper(request, signals).run();
     ::_exit(0);
   }
-  for (std::size_t at = 0; at < request.fd_count; ++at) ::close(request.fds[at]);
+  if (keeper > 0) keepers[socket] = keeper;
+  for (std::size_t at = keeper > 0 ? out_writer : job_socket; at < request.fd_count; ++at)
+    ::close(request.fds[at]);
 }
 
 /// False if a keeper was killed or stopped, which leaves its command unwatched.
-bool reap_keepers() {
-  for (int status = 0; ::waitpid(-1, &status, WNOHANG | WUNTRACED) > 0;) {
+bool reap_keepers(Keepers& keepers) {
+  for (int status = 0, ended = 0; (ended = ::waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0;) {
     if (!WIFEXITED(status)) return false;
+    close_sockets(keepers, ended);
   }
   return true;
 }
@@ -180,13 +201,14 @@ void serve() {
   const int signals = ::signalfd(-1, &set, SFD_CLOEXEC);
 
   static Request request;
+  Keepers keepers{};
   std::array<pollfd, 2> watched{{{signals, POLLIN}, {kControlFd, POLLIN}}};
-  while (reap_keepers()) {
+  while (reap_keepers(keepers)) {
     ::poll(watched.data(), watched.size(), -1);
     if (watched[0].revents != 0) {
       next_signal(signals);
     } else if (receive(request)) {
-      fork_keeper(request, signals);
+      fork_keeper(request, signals, keepers);
     } else {
       break;
     }

@@ -3,7 +3,7 @@
 // A request is one packet on the control socket: texts that each end in NUL (the folder, the number of
 // arguments, the arguments, the environment), with descriptors attached in the order of `Attached`.
 // On the job's own socket the host then gets `Report`s. Any byte that it sends there kills the job's
-// processes; closing it lets them be. The job's socket closes once none of them is left.
+// processes; shutting it lets them be. The job's socket closes once none of them is left.
 #pragma once
 
 #include <cstddef>
