@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -9,6 +10,7 @@
 
 #include "host/base/async.hpp"
 #include "keyboard.hpp"
+#include "line_picture.hpp"
 #include "pastes.hpp"
 #include "terminal.hpp"
 
@@ -45,7 +47,10 @@ class Editor {
   static int next_character(::editline* line, wchar_t* into);
   static unsigned char paste(::editline* line, unsigned key);
   static unsigned char complete(::editline* line, unsigned key);
+  static unsigned char clear_screen(::editline* line, unsigned key);
   void bind_keys();
+  void show_line();
+  void end_line(bool entered);
   Task<> on_thread(std::function<void()> work);
 
   RawTerminal terminal_;
@@ -54,6 +59,9 @@ class Editor {
   std::vector<std::string> completions_;
   std::string prompt_;
   std::string held_;
+  LinePicture picture_;
+  /// Where libedit's own drawing goes while `picture_` stands in for it. Null on a dumb terminal.
+  std::unique_ptr<std::FILE, decltype(&std::fclose)> muted_{nullptr, std::fclose};
   bool reading_ = false;  ///< The thread has the keyboard.
   struct ::history* history_ = nullptr;
   ::editline* line_ = nullptr;

@@ -17,6 +17,8 @@ class Keyboard {
   enum class Wait : std::uint8_t { input, continued, quiet, ended };
   /// Waits until `character` has something to give.
   Wait wait();
+  /// Whether more has come than what may be a lone Esc.
+  [[nodiscard]] bool has_backlog() const { return pending_.size() > 1; }
   /// Nothing if the input has ended. What is not UTF-8 gives U+FFFD.
   std::optional<wchar_t> character();
   /// Whether Esc, and nothing else, has been pressed since the last look. It does not block.

@@ -55,6 +55,31 @@ test("Chinese is edited by characters, tokens are shown, and history outlives th
   assert.equal(lastPrompt(model), "你好界!");
 });
 
+test("a wrapped line of Chinese stays whole on the screen while its start is edited", async (t) => {
+  const { terminal } = await chat(t, [], { columns: 21 });
+  const line = "这是一个很长的中文输入行，用来测试行编辑是否正常 end";
+  terminal.type(line);
+  await terminal.sees(/end$/);
+  terminal.press("C-a");
+  for (const [key, start] of [["X", "X"], ["中", "X中"], ["\x7f", "X"]]) {
+    terminal.type(key);
+    await terminal.sees(new RegExp(`leaves\\.\\n\\n> ${[...start, ...line].join(" ?")}$`));
+  }
+});
+
+test("editing follows a resize, and the arrows move between a prompt's lines", async (t) => {
+  const { model, terminal } = await chat(t, numbered);
+  const long = "word ".repeat(12).trim();
+  terminal.type(long);
+  await terminal.sees(new RegExp(long));
+  await terminal.resize(40);
+  terminal.press("C-a", "X", "C-e", "Y");
+  await terminal.sees(new RegExp(`> X${long}Y$`));
+  terminal.press("C-u", "a", "M-Enter", "b", "Up", "C", "Down", "D", "Enter");
+  await terminal.sees(/Reply 0/);
+  assert.equal(lastPrompt(model), "aC\nbD");
+});
+
 test("a paste is one prompt, however many lines it has", async (t) => {
   const { model, terminal } = await chat(t, numbered);
   const long = Array.from({ length: 900 }, (_, at) => `\tline ${at} 行`).join("\n");

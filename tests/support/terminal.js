@@ -56,6 +56,13 @@ export class Terminal {
     this.#tmux(["send-keys", ...keys]);
   }
 
+  resize(columns) {
+    this.#tmux(["resize-window", "-x", String(columns)]);
+    // tmux tells the program a moment later.
+    const tty = this.#tmux(["display-message", "-p", "#{pane_tty}"]).trim();
+    return until(() => execFileSync("stty", ["-F", tty, "size"], { encoding: "utf8" }).endsWith(` ${columns}\n`));
+  }
+
   paste(text) {
     this.#tmux(["load-buffer", "-", ";", "paste-buffer", "-p"], text);
   }
