@@ -126,7 +126,7 @@ test("the keyboard alone chooses a session, opens a certificate and filters even
   await until(async () => (await figures(page)).join() === "4,3,3,1,100%");
   assert.equal(new URL(page.url()).search, `?session=${sessions[1]}`);
   await press("Tab", "Tab", "Tab", "Tab", "ArrowDown", "Enter");
-  assert.deepEqual(await texts(page, "details[open] summary code"), ["$ wc -l sum.txt"]);
+  assert.deepEqual(await texts(page, "details[open] summary code"), ["bash wc -l sum.txt"]);
 
   await page.goBack();
   await until(async () => (await figures(page))[0] === "6");
