@@ -25,7 +25,7 @@ decided on without asking it again, in a sandbox, and keeps a record of each.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, ca-certificates, libxml2")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, ca-certificates, libmd4c-html0, libxml2")
 set(boost ${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR})
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libboost-json${boost}-dev, libboost-url${boost}-dev, libfmt-dev")
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS

@@ -116,10 +116,10 @@ std::optional<ServerReply> Fence::intercept(const ServerRequest& request) const 
     return unauthorized(request);
   }
   if (!has_cookie(request, authority)) return unauthorized(request);
-  if (reads || same_secret(request.headers.get("x-foregone-key"), derive("key", authority))) {
-    return std::nullopt;
-  }
-  return error_reply(403, "the cookie alone only reads: open the link that the server printed once more");
+  if (reads && !request.path.starts_with("/api/")) return std::nullopt;
+  if (same_secret(request.headers.get("x-foregone-key"), derive("key", authority))) return std::nullopt;
+  return error_reply(403,
+                     "the cookie alone does not allow this: open the link that the server printed once more");
 }
 
 std::string Fence::link(std::string_view authority) const {

@@ -17,8 +17,8 @@ std::string host_token(Home& home);
 /// Decides, from its head alone, whether a request may reach a route.
 ///
 /// A browser sends a host's cookies to every port of it, so any other local server may come to see ours. The
-/// cookie is therefore not the token, fits one host and port, and only lets a request read. To change
-/// something a page adds the header `x-foregone-key`, whose value the link hands to its origin alone.
+/// cookie is therefore not the token, fits one host and port, and only lets a request read outside /api. For
+/// all else a page adds the header `x-foregone-key`, whose value the link hands to its origin alone.
 class Fence {
  public:
   /// `hosts` are the names, beside those of loopback, by which the server may be called.

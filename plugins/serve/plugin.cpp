@@ -2,6 +2,7 @@
 #include "host/base/embedded.hpp"
 #include "host/http/server.hpp"
 #include "host/plugin/context.hpp"
+#include "host/services/web_front_end.hpp"
 
 namespace foregone {
 namespace {
@@ -20,7 +21,19 @@ void apply(Context& context) {
 }
 
 Task<ExitCode> run_server(Invocation& invocation) {
-  co_await serve_http(invocation.host(), listen_options(invocation));
+  auto& host = invocation.host();
+  const auto options = listen_options(invocation);
+  TaskGroup parts;
+  if (auto* api = host.find<HttpApi>()) {
+    host.find<Workbench>();
+    parts.spawn(api->run());
+  }
+  parts.spawn(serve_http(host, options));
+  try {
+    co_await parts.join();
+  } catch (const std::exception& error) {
+    if (!is_cancellation(error)) throw;
+  }
   co_return ExitCode::done;
 }
 
@@ -36,6 +49,7 @@ const Plugin& serve_plugin() {
                              .commands = {{.name = "serve",
                                            .summary = "Serve the web pages and the HTTP API",
                                            .options = {kPortOption, kBindOption},
+                                           .runs_turns = true,
                                            .run = run_server}}};
   return plugin;
 }

@@ -125,10 +125,16 @@ test("the three routes answer GET and HEAD, and nothing else", async (t) => {
       assert.deepEqual([reply.status, reply.headers.allow], [405, "GET, HEAD"]);
     }
   }
-  assert.equal((await server.request("/")).headers.location, PANEL);
   assert.equal((await server.request("/plugins/harnessmm/none")).status, 404);
   assert.equal((await server.request(`${STATUS}?session=%ff'--`)).json().status.counters.requests, 0);
   assert.deepEqual(fs.readdirSync(server.world.home), ["token"]);
+});
+
+test("without the API there is no workbench, and / leads to the panel", async (t) => {
+  const world = new World(t);
+  const server = await startServer(world, ["serve", "--patch", world.write("patch.yml", "- {id: api, disabled: true}")]);
+  assert.equal((await server.request("/")).headers.location, PANEL);
+  assert.equal((await server.request("/api/sessions")).status, 404);
 });
 
 test("one connection carries requests in turn, even when they are sent at once", async (t) => {
