@@ -33,7 +33,7 @@ function liveButton() {
 
 function drawTopBar() {
   document.title = `${t(view.data ? `state.${reuseState(view.data.status)}` : "title")} · Foregone`;
-  patch(topBar, [brand(), h("span.crumb", {}, t("title")), sessionPicker(), liveButton(), ...preferenceButtons(() => view.draw())]);
+  patch(topBar, [h("a.home", { href: "/" }, brand()), h("span.crumb", {}, t("title")), sessionPicker(), liveButton(), ...preferenceButtons(() => view.draw())]);
 }
 
 startPage();

@@ -15,7 +15,7 @@ const POLL_MS = 1000;
 const REPLY_LIMIT_MS = 10_000;
 
 /** @param {unknown} error */
-function troubleText(error) {
+export function troubleText(error) {
   if (!(error instanceof ServerError)) return t("unreachable");
   return error.status === 401 ? t("signedOut") : error.message;
 }
@@ -26,7 +26,7 @@ function troubleText(error) {
  * @param {unknown} value
  * @param {{source?: string}} [context] Older browsers give none.
  */
-function keepNumberText(key, value, { source } = {}) {
+export function keepNumberText(key, value, { source } = {}) {
   const changed = typeof value === "number" && source && source !== String(value);
   return changed && key !== "guardHitRate" ? /** @type {any} */ (JSON).rawJSON(source) : value;
 }

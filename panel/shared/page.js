@@ -47,15 +47,23 @@ export class ServerError extends Error {
 }
 
 /**
+ * Calls the page's own server, and gives its reply unless that is an error.
+ * @param {string} path
+ * @param {RequestInit} [options]
+ */
+export async function fetchFromServer(path, options = {}) {
+  const headers = { "x-foregone-key": stored("key") ?? "", ...options.headers };
+  const response = await fetch(path, { ...options, headers });
+  if (!response.ok) throw new ServerError(response.status, (await response.json()).error.message);
+  return response;
+}
+
+/**
  * Calls the page's own server, and gives the JSON of its reply.
  * @param {string} path
  * @param {RequestInit} [options]
  * @param {Parameters<JSON["parse"]>[1]} [reviver]
  */
 export async function callServer(path, options = {}, reviver = undefined) {
-  const headers = { "x-foregone-key": stored("key") ?? "", ...options.headers };
-  const response = await fetch(path, { ...options, headers });
-  const body = JSON.parse(await response.text(), reviver);
-  if (!response.ok) throw new ServerError(response.status, body.error.message);
-  return body;
+  return JSON.parse(await (await fetchFromServer(path, options)).text(), reviver);
 }

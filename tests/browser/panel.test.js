@@ -11,13 +11,15 @@ let browser;
 before(async () => (browser = await launchBrowser()));
 after(() => browser.close());
 
+const panelLink = (server) => server.link.replace("/?", "/plugins/harnessmm/panel?");
+
 /** Plays the runs, and only then starts the server: all that the page shows has outlived its process. */
 async function panelAfter(t, runs, options) {
   const world = new World(t);
   const sessions = [];
   for (const run of runs) sessions.push(await play(world, run));
   const server = await startServer(world);
-  const page = await openPage(t, browser, server.link, options);
+  const page = await openPage(t, browser, panelLink(server), options);
   await page.locator(".figures").waitFor();
   return { world, sessions, server, page };
 }
@@ -53,7 +55,7 @@ test("it says so when reuse is off", async (t) => {
   const world = new World(t);
   for (const row of [{ config: { enabled: false } }, { disabled: true }]) {
     world.write(path.join(world.home, "config.yml"), JSON.stringify([{ id: "harnessmm-guarded-reuse", ...row }]));
-    await heading(await openPage(t, browser, (await startServer(world)).link), "Reuse is off");
+    await heading(await openPage(t, browser, panelLink(await startServer(world))), "Reuse is off");
   }
 });
 
@@ -181,7 +183,7 @@ test("it keeps its figures while the server is away, and carries on after a rest
 test("a browser with no token is told how to get in, and no secret stays in its address", async (t) => {
   const world = new World(t);
   const [server, neighbour] = [await startServer(world), await startServer(new World(t))];
-  const page = await openPage(t, browser, server.origin);
+  const page = await openPage(t, browser, `${server.origin}/plugins/harnessmm/panel`);
   await heading(page, "This page needs your token");
   const enter = async (token) => {
     await page.getByLabel("Token").fill(token);
