@@ -119,8 +119,12 @@ test("a reader that has stalled holds up nobody, and then misses nothing", async
 });
 
 test("an agent is let go when it is idle, on request, or for another", async (t) => {
-  const { world, api, session } = await setUp(t, [never], { api: { maxAgents: 1 } });
-  const isFree = async (path) => (await world.turn(["--resume", path.split("/")[1], "What is 1+1?"])).code === 0;
+  const { world, model, api, session } = await setUp(t, [never], { api: { maxAgents: 1 } });
+  const isFree = async (path) => {
+    const { code, stderr } = await world.turn(["--resume", path.split("/")[1], ...model.flags, "What is 1+1?"]);
+    if (code !== 0) assert.match(stderr, /in use/);
+    return code === 0;
+  };
   await api.post(`${session}/turns`, SUM);
   assert.equal(await isFree(session), false);
   await api.post(`${session}/release`);
