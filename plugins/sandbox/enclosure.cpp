@@ -49,8 +49,8 @@ Task<std::unique_ptr<Job>> Enclosure::start(SandboxCommand command) {
       command.argv.front(), std::move(*channels), std::move(pipe_status),
       [weak] { return weak.expired() ? fs::path() : weak.lock()->name_output_file(); },
       [weak, kind, uses_git](const Receipt& receipt) {
-        const bool complained = receipt.return_code != 0 || receipt.pipeline_failed || !receipt.err.empty();
-        return weak.expired() ? "" : weak.lock()->after_command(kind, uses_git && complained);
+        const auto alive = weak.lock();
+        return alive ? alive->after_command(kind) + (uses_git ? alive->explain_git(receipt) : "") : "";
       },
       std::move(at_work),
       [weak](Fd socket, Registration held) {
@@ -149,16 +149,24 @@ void Enclosure::sweep() {
   }
 }
 
-std::string Enclosure::after_command(Kind kind, bool git_complained) {
+std::string Enclosure::after_command(Kind kind) {
   // What the user let a command do, such as installing hooks, stands.
   if (kind == Kind::unconfined) {
     redraw();
   } else {
     sweep();
   }
-  if (const auto advice = git_complained ? git_advice() : ""; !advice.empty())
-    unreported_ += fmt::format("[{}]\n", advice);
   return std::exchange(unreported_, {});
+}
+
+/// Git's own words send a model looking for a stale lock, or make it run `git init`.
+std::string Enclosure::explain_git(const Receipt& receipt) {
+  constexpr std::string_view kBusy = "config: Device or resource busy";
+  if (receipt.err.contains(kBusy) || receipt.out.contains(kBusy))
+    return "[the sandbox keeps git's config read-only: use git -c, or escalate]\n";
+  const bool complained = receipt.return_code != 0 || receipt.pipeline_failed || !receipt.err.empty();
+  const auto advice = complained ? git_advice() : "";
+  return advice.empty() ? "" : fmt::format("[{}]\n", advice);
 }
 
 fs::path Enclosure::name_output_file() {

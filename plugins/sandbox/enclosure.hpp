@@ -37,7 +37,8 @@ class Enclosure : public std::enable_shared_from_this<Enclosure> {
   Task<Result<JobChannels>> submit(Kind kind, const SpawnRequest& request);
   void redraw();
   void sweep();
-  std::string after_command(Kind kind, bool git_complained);
+  std::string after_command(Kind kind);
+  std::string explain_git(const Receipt& receipt);
   fs::path name_output_file();
 
   Terms terms_;

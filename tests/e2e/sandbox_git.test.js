@@ -70,6 +70,11 @@ test("file tools cannot write git's hooks or config", async (t) => {
   }
 });
 
+test("the model is told why git cannot write its config", async (t) => {
+  const [result] = await resultsOf(repository(t), ["git remote add origin x"]);
+  assert.match(result.text, /the sandbox keeps git's config read-only/);
+});
+
 test("git's config stays protected after the user has replaced it in mid-session", async (t) => {
   const world = repository(t);
   const calls = ["touch started; until [ -e go ]; do sleep 0.01; done", monitor(".git/config")];
