@@ -31,6 +31,10 @@ void check_out(const fs::path& out) {
     throw UsageError("cannot deliver to {}, which is not UTF-8: name another with --out", out.string());
 }
 
+bool has_base_url(Host& host, std::string_view model) {
+  return !model.empty() && !host.models().resolve(model).base_url.empty();
+}
+
 }  // namespace
 
 void Service::check_models() {
@@ -57,7 +61,8 @@ std::unique_ptr<Journal> Service::create(const TaskOrder& order, Journal::Watche
                                 {"workspace", valid_utf8(host_.workspace().native())},
                                 {"out", out.native()},
                                 {"allow_fetch", order.allow_fetch},
-                                {"model", host_.models().default_model()}});
+                                {"model", host_.models().default_model()},
+                                {"redirected", has_base_url(host_, host_.models().default_model())}});
   return journal;
 }
 
@@ -67,7 +72,11 @@ std::unique_ptr<Journal> Service::reopen(std::string_view id, Journal::Watcher w
   auto journal = std::make_unique<Journal>(store_, id, std::move(watcher));
   if (const auto& workspace = journal->state().workspace; workspace != host_.workspace())
     throw UsageError("task {} belongs to {}: resume it there", id, workspace);
-  if (!journal->state().is_over()) journal->log("task_resumed");
+  const auto& state = journal->state();
+  if (state.is_over()) return journal;
+  if (state.redirected && host_.models().default_model().empty() && !has_base_url(host_, state.model))
+    throw UsageError("task {} began with --base-url: give that again, or name a model with -m", id);
+  journal->log("task_resumed");
   return journal;
 }
 

@@ -59,6 +59,7 @@ void apply_start(State& state, const json::object& event) {
   state.workspace = text_at(event, "workspace");
   state.out = text_at(event, "out");
   state.model = text_at(event, "model");
+  state.redirected = flag_at(event, "redirected");
   state.created = text_at(event, "at");
   state.allow_fetch = flag_at(event, "allow_fetch");
 }

@@ -76,7 +76,8 @@ struct State {
   std::string goal;
   std::string workspace;
   std::string out;
-  std::string model;  ///< That of `-m` at the start.
+  std::string model;        ///< That of `-m` at the start.
+  bool redirected = false;  ///< `--base-url` covered it, so the task must not go on against the provider.
   std::string created;
   bool allow_fetch = false;
 

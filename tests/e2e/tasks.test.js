@@ -171,6 +171,7 @@ test("a killed task resumes in one process, and redoes neither finished subtasks
   const { id, status, rounds } = await showTask(world);
   assert.deepEqual([status, ...statuses(rounds[0])], ["interrupted", "done", "waiting"]);
 
+  assert.match((await world.foregone(["task", "--resume", id])).stderr, /began with --base-url/);
   const resume = () => runTask(world, ["--resume", id.slice(0, 5), "--base-url", model.url], { cwd: world.user });
   const { code, out, result } = await resume();
   assert.deepEqual([code, out("quick"), out("slow"), result.model_requests], [0, "once\n", "once\n", 7]);
