@@ -6,6 +6,7 @@
 #include "host/cli/builtins.hpp"
 #include "host/cli/command_line.hpp"
 #include "host/cli/commands.hpp"
+#include "host/cli/stalled_output.hpp"
 
 namespace foregone {
 namespace {
@@ -17,6 +18,7 @@ class Interrupts {
     // A signal that the parent has set aside, as `nohup` does, stays so.
     struct sigaction hangup{};
     if (::sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN) signals_.add(SIGHUP);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) watch_output_after(number);
     listen();
   }
 
@@ -24,7 +26,10 @@ class Interrupts {
   void listen() {
     signals_.async_wait([this](const boost::system::error_code& closed, int number) {
       if (closed) return;
-      if (number == SIGINT && invocation_.interrupt()) return listen();
+      if (number == SIGINT && invocation_.interrupt()) {
+        stop_watching_output();
+        return listen();
+      }
       signals_.clear();
       command_.cancel();
     });
