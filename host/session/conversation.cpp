@@ -60,6 +60,10 @@ std::string FoldedText::str() const {
   return whole;
 }
 
+std::string WireUser::output() const {
+  return text.parts.empty() ? "" : text.str().substr(text.parts.front().size());
+}
+
 const Entry& Conversation::add(Entry entry) {
   const auto& kept = entries_.emplace_back(std::move(entry));
   std::visit(Match{[](const Resumption&) {}, [](const Aside&) {}, [&](const auto& kind) { fold(kind); }},
@@ -150,8 +154,15 @@ std::size_t Conversation::first_entry_of(std::size_t message) const {
 
 void Conversation::trim_outputs(std::size_t messages, std::size_t limit) {
   for (auto& message : std::span(messages_).first(messages)) {
-    // A user message is never cut, but it may view results that were folded into it.
-    if (auto* user = std::get_if<WireUser>(&message)) user->text = owning(user->text.str());
+    if (auto* user = std::get_if<WireUser>(&message); user != nullptr && !user->text.parts.empty()) {
+      // The user's words are never cut. What was folded into them is part of the request, and so is cut only
+      // where it does not fit at all: before a model has seen it.
+      const auto output = &message == &messages_.back() ? excerpt(user->output(), limit) : user->output();
+      const auto words = user->text.parts.front().size();
+      user->text = owning(fmt::format("{}{}", user->text.parts.front(), output));
+      user->text.parts = {user->text.parts.front().substr(0, words), user->text.parts.front().substr(words)};
+      if (output.empty()) user->text.parts.pop_back();
+    }
     if (auto* group = std::get_if<WireResults>(&message)) {
       for (auto& result : group->results) result.text = owning(excerpt(result.text.str(), limit));
     }

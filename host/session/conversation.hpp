@@ -27,6 +27,9 @@ std::string excerpt(std::string_view text, std::size_t limit);
 
 struct WireUser {
   FoldedText text;
+
+  /// What has been folded in after the user's own words.
+  [[nodiscard]] std::string output() const;
 };
 
 /// It has no calls that the host wrote.

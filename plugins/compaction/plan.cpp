@@ -55,15 +55,20 @@ Tokens freed_by_dropping(const Conversation& conversation, std::size_t count) {
 
 std::optional<Compaction> plan_cut(const Conversation& conversation, const Budget& budget) {
   const auto messages = conversation.messages();
-  const auto* group = messages.empty() ? nullptr : std::get_if<WireResults>(&messages.back());
-  if (group == nullptr) return std::nullopt;
-  const auto tokens = estimate(messages.back());
+  if (messages.empty()) return std::nullopt;
+  // The output of steps that the host ran with no call of the model's stands in the user's message.
+  const auto* user = std::get_if<WireUser>(&messages.back());
+  const auto folded = user != nullptr ? user->output() : "";
+  const auto tokens = user != nullptr ? estimate(folded) : estimate(messages.back());
+  const auto saved = [&](std::size_t bytes) {
+    return user != nullptr ? tokens - estimate(excerpt(folded, bytes))
+                           : saved_by_cutting(messages.last(1), bytes);
+  };
   if (tokens <= budget.limit() / 2) return std::nullopt;
   const auto room = budget.limit() / 3;
   auto bytes = static_cast<std::size_t>(room) * 4;
-  while (bytes > kClearedBytes && tokens - saved_by_cutting(messages.last(1), bytes) > room)
-    bytes = bytes * 3 / 4;
-  if (saved_by_cutting(messages.last(1), bytes) <= 0) return std::nullopt;
+  while (bytes > kClearedBytes && tokens - saved(bytes) > room) bytes = bytes * 3 / 4;
+  if (saved(bytes) <= 0) return std::nullopt;
   return Compaction{.trimmed = messages.size(), .output_bytes = bytes};
 }
 
