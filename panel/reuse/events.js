@@ -15,6 +15,7 @@ const EVENT_TONES = {
   "gdr/defer": "warn",
   "gdr/uncertified-execution": "bad",
   "gdr/invalid-bank": "bad",
+  "gdr/routine-step": "plain",
 };
 
 /**

@@ -126,6 +126,7 @@ export const t = translator({
   "gdr/compiled-native-action": ["Substituted", "已替代"],
   "gdr/substitution-certificate": ["Certified", "已签发证书"],
   "gdr/uncertified-execution": ["Uncertified", "未获证书"],
+  "gdr/routine-step": ["Routine step", "例程步骤"],
 
   audit: ["Audit log", "审计日志"],
   "audit.lines": ["{lines:line|lines}", "行"],

@@ -49,7 +49,7 @@ class Walk {
   Task<> to_the_end() {
     auto first = message_for(root_, tools_);
     standing_.episode.root = {&first, entries().size()};
-    record(routine_start(standing_, tools_));
+    unrecorded_.push_back(routine_start(standing_, tools_));
     co_await take(root_, first);
     while (true) {
       const auto decision = choose(standing_, tools_, kRoutineLimits);
@@ -58,14 +58,16 @@ class Walk {
       if (decision.kind == Decision::Kind::defer) co_return fail(action, decision.obstacle.detail, "");
       co_await yield_now();
       standing_.path.push_back(decision.eligible.front());
-      co_await take(action, message_for(action, tools_));
+      auto message = message_for(action, tools_);
+      unrecorded_.push_back(routine_step_start(standing_, tools_, message));
+      co_await take(action, std::move(message));
     }
   }
 
   /// Once the step that was started last has its result: certifies it, and holds it against its expectation.
   void settle() {
     const auto* action = std::exchange(started_, nullptr);
-    if (action == nullptr) return;
+    if (action == nullptr || position_ == entries().size()) return;  // Its message could not be logged.
     auto& episode = standing_.episode;
     auto& step = action == &root_ ? episode.root : episode.substituted.emplace_back();
     step = {&std::get<AssistantMessage>(entries().at(position_)), position_};
@@ -73,9 +75,7 @@ class Walk {
       if (const auto* result = std::get_if<ToolResult>(&entries()[at])) step.outcomes.push_back({result, at});
     }
     if (action != &root_) {
-      const auto event = routine_step(standing_, tools_, Witness{agent_.state<Given>().arguments});
-      record(event);
-      ++(event.kind == kind::kCertificate ? run.certificates : run.uncertified);
+      unrecorded_.push_back(routine_step_end(standing_, tools_, Witness{agent_.state<Given>().arguments}));
     }
     if (action->say) {
       run.said = *action->say;
@@ -85,9 +85,21 @@ class Walk {
     }
   }
 
+  /// The end of one step and the start of the next share a commit.
+  void record() {
+    const auto events = std::exchange(unrecorded_, {});
+    if (events.empty()) return;
+    ledger_.record_routine(agent_.id(), standing_, events);
+    for (const auto& event : events) {
+      if (event.kind == kind::kCertificate) ++run.certificates;
+      if (event.kind == kind::kUncertified) ++run.uncertified;
+    }
+    ledger_.flush();
+  }
+
   /// For a cancellation, or a record that cannot be written.
   void cut_short(const std::exception& error) {
-    run.interrupted = is_cancellation(error);
+    run.interrupted = run.interrupted || is_cancellation(error);
     if (run.interrupted) return;
     fail(standing_.path.empty() ? root_ : standing_.bank().actions[standing_.last()],
          fmt::format("the step cannot be recorded: {}", valid_utf8(error.what())), "");
@@ -99,16 +111,12 @@ class Walk {
   [[nodiscard]] const std::deque<Entry>& entries() const { return agent_.conversation().entries(); }
 
   Task<> take(const Action& action, AssistantMessage message) {
+    record();
     position_ = entries().size();
     started_ = &action;
     ++run.steps;
     co_await agent_.act(std::move(message));
     settle();
-  }
-
-  void record(const ReuseEvent& event) {
-    ledger_.record_routine(agent_.id(), standing_, event);
-    ledger_.flush();
   }
 
   void fail(const Action& action, std::string why, std::string_view output) {
@@ -122,6 +130,7 @@ class Walk {
   Catalogue tools_;
   Action root_;
   Standing standing_{};
+  std::vector<ReuseEvent> unrecorded_;
   const Action* started_ = nullptr;
   std::size_t position_ = 0;  ///< Of the message of `started_`.
 };
@@ -148,9 +157,14 @@ Task<RoutineRun> RoutineRunner::run(Agent& agent, std::string steps) {
   // A cancelled caller finds out at its next wait; the log and the record are put in order first.
   const bool threw = co_await asio::this_coro::throw_if_cancelled();
   co_await asio::this_coro::throw_if_cancelled(false);
-  co_await agent.close_open_calls();
+  try {
+    co_await agent.close_open_calls();
+    walk.settle();
+    walk.record();
+  } catch (const Error& error) {
+    walk.cut_short(error);
+  }
   co_await asio::this_coro::throw_if_cancelled(threw);
-  walk.settle();
   co_return walk.run;
 }
 

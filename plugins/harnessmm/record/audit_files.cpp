@@ -120,7 +120,13 @@ void AuditFiles::append(std::string_view lines, std::int64_t written) const {
     }
     file = open_to_append(active());
   }
-  if (!write_all(file.fd.get(), missing) || ::fdatasync(file.fd.get()) != 0) fail("write", file.path);
+  if (!write_all(file.fd.get(), missing) || ::fdatasync(file.fd.get()) != 0) {
+    // After a failed sync the next one succeeds without storing these bytes, so they must be written again.
+    const int cause = errno;
+    (void)!::ftruncate(file.fd.get(), file.size);
+    errno = cause;
+    fail("write", file.path);
+  }
   if (file.size == 0) sync_folder(folder_);
 }
 

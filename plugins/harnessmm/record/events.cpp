@@ -172,8 +172,17 @@ ReuseEvent routine_start(const Standing& standing, const Catalogue& tools) {
   return of_routine(authored(standing, tools), "runs");
 }
 
-ReuseEvent routine_step(const Standing& standing, const Catalogue& tools,
-                        const std::optional<Witness>& witness) {
+ReuseEvent routine_step_start(const Standing& standing, const Catalogue& tools,
+                              const AssistantMessage& message) {
+  const auto& action = standing.bank().actions[standing.last()];
+  return {.key = start_key(action),
+          .kind = kind::kRoutineStep,
+          .fields = action_fields(standing, action, &message).text("origin", RoutineEngine::kOrigin).finish(),
+          .summary = describe(action, tools)};
+}
+
+ReuseEvent routine_step_end(const Standing& standing, const Catalogue& tools,
+                            const std::optional<Witness>& witness) {
   const auto event = settlement(standing, tools, std::ssize(standing.path) + 1, witness);
   return of_routine(event, event.tallies.front().name);
 }

@@ -20,6 +20,7 @@ inline constexpr std::string_view kDefer = "gdr/defer";
 inline constexpr std::string_view kCompiled = "gdr/compiled-native-action";
 inline constexpr std::string_view kCertificate = "gdr/substitution-certificate";
 inline constexpr std::string_view kUncertified = "gdr/uncertified-execution";
+inline constexpr std::string_view kRoutineStep = "gdr/routine-step";
 }  // namespace kind
 
 /// One running total.
@@ -60,11 +61,13 @@ std::vector<ReuseEvent> past_events(const Standing& standing, const Catalogue& t
 std::vector<ReuseEvent> substitution_events(const Standing& standing, const Catalogue& tools,
                                             const AssistantMessage& answer);
 
-// A routine leaves one event before its root runs, and one for each later step once that has ended. They
-// carry `origin`, and are counted apart.
+// A routine leaves one event before its root runs, and two for each later step: before it runs, and once it
+// has ended. They carry `origin`, and are counted apart.
 ReuseEvent routine_start(const Standing& standing, const Catalogue& tools);
-ReuseEvent routine_step(const Standing& standing, const Catalogue& tools,
-                        const std::optional<Witness>& witness);
+ReuseEvent routine_step_start(const Standing& standing, const Catalogue& tools,
+                              const AssistantMessage& message);
+ReuseEvent routine_step_end(const Standing& standing, const Catalogue& tools,
+                            const std::optional<Witness>& witness);
 
 // The keys of the events that start and end an action.
 std::string start_key(const Action& action);

@@ -78,10 +78,11 @@ void Ledger::record_substitution(std::string_view session, const Standing& stand
   if (recorded_at(place)(events.back().key).empty()) store(place, standing, tools, events);
 }
 
-void Ledger::record_routine(std::string_view session, const Standing& standing, const ReuseEvent& event) {
+void Ledger::record_routine(std::string_view session, const Standing& standing,
+                            const std::vector<ReuseEvent>& events) {
   const auto place = place_of(session, standing);
   auto transaction = tables_.events().write(audited_ ? Durability::synced : Durability::written);
-  add_event(place, timestamp(), event);
+  for (const auto& event : events) add_event(place, timestamp(), event);
   transaction.commit();
 }
 

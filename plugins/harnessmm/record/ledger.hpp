@@ -29,8 +29,9 @@ class Ledger {
   /// Records that the request counted last is answered with `answer`.
   void record_substitution(std::string_view session, const Standing& standing, const Catalogue& tools,
                            const AssistantMessage& answer);
-  /// Records an event of a routine. That is in no list of banks or certificates, since it skips no request.
-  void record_routine(std::string_view session, const Standing& standing, const ReuseEvent& event);
+  /// Records events of a routine. They are in no list of banks or certificates, since it skips no request.
+  void record_routine(std::string_view session, const Standing& standing,
+                      const std::vector<ReuseEvent>& events);
   /// Where, in the session's log, the substituted messages stand that have a certificate.
   std::set<std::size_t> certified_positions(std::string_view session);
   /// Brings the audit file up to date, if there is to be one.
