@@ -23,6 +23,7 @@ void end_early(TurnResult& turn, TurnResult::End end, ExitCode code, std::string
 void record_failure(TurnResult& turn, const std::exception& error) {
   if (is_cancellation(error))
     return end_early(turn, TurnResult::End::interrupted, ExitCode::interrupted, "interrupted");
+  turn.storage_failed = dynamic_cast<const StorageError*>(&error) != nullptr;
   const bool usage = dynamic_cast<const UsageError*>(&error) != nullptr;
   end_early(turn, TurnResult::End::failed, usage ? ExitCode::usage : ExitCode::failed,
             valid_utf8(error.what()));
@@ -58,8 +59,8 @@ Agent::Agent(Host& host, AgentOptions options) : host_(host), options_(std::move
   if (options_.model.empty()) options_.model = host_.models().default_model();
   // Having no model is no fault until one is needed, but a misspelt one is.
   if (!options_.model.empty()) set_model(options_.model);
-  session_ =
-      options_.resume.empty() ? host_.sessions().create(workspace()) : host_.sessions().open(options_.resume);
+  session_ = options_.resume.empty() ? host_.sessions().create(workspace(), options_.owner)
+                                     : host_.sessions().open(options_.resume);
   if (!options_.model.empty()) return;
   options_.model = conversation().prefix().model;
   if (!model().empty() && is_redirected(host_.home().database(), id()) && !has_base_url(*this)) {

@@ -21,6 +21,7 @@ class Session;
 
 struct AgentOptions {
   std::string resume;  ///< The id of a session to continue; empty for a new one.
+  std::string owner;   ///< For a new session that is part of another, or of a task: the id of that.
   std::string model;   ///< Empty for the configured one, else the resumed session's.
   fs::path workspace;  ///< Where tools work; empty for the host's.
   Observer observer;
@@ -46,6 +47,7 @@ struct TurnResult {
   int substitutions = 0;
   bool zero_model = false;  ///< It was answered, and no model was asked.
   Usage usage;
+  bool storage_failed = false;  ///< It failed only because it could not be recorded.
 };
 
 /// Who may answer a turn's prompt.

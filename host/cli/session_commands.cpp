@@ -14,7 +14,8 @@ Task<ExitCode> list(Invocation& invocation) {
   auto& host = invocation.host();
   const auto limit =
       invocation.integer("--limit", 1, 1'000'000).value_or(invocation.json() ? -1 : kDefaultListed);
-  const auto sessions = host.sessions().list(invocation.has("-C") ? host.workspace() : "", limit);
+  const auto sessions =
+      host.sessions().list(invocation.has("-C") ? host.workspace() : "", limit, invocation.has("--all"));
   if (invocation.json()) {
     for (const auto& session : sessions) console::json_line(session_json(session));
   } else if (sessions.empty()) {
@@ -99,7 +100,8 @@ std::vector<Command> session_commands() {
   return {
       {.name = "sessions list",
        .summary = "List sessions, newest first; with -C, those of that workspace",
-       .options = {{"--limit", "How many (default 50; all with --json)"}},
+       .options = {{"--limit", "How many (default 50; all with --json)"},
+                   {"--all", "Also those of task roles and of run_routine calls", Option::Kind::flag}},
        .run = list},
       {.name = "sessions show",
        .summary = "Print a session's log",

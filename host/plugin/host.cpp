@@ -112,6 +112,7 @@ Registration Host::add_service(std::string_view name, void* service) {
 void Host::delete_session(std::string_view id) {
   // The log goes last: if this is cut short, the session is still listed and can be deleted again.
   sessions_.erase(id, [&] {
+    for (const auto& part : sessions_.parts_of(id)) delete_session(part.id);
     for (const auto* plugin : plugins_) {
       if (plugin->erase_session != nullptr) plugin->erase_session(*this, id);
     }

@@ -21,6 +21,8 @@ constexpr const char* kVersion1 = R"(
   CREATE TABLE entries(session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE, position INTEGER NOT NULL,
                        at TEXT NOT NULL, body TEXT NOT NULL, UNIQUE(session, position));)";
 
+constexpr const char* kVersion2 = "ALTER TABLE sessions ADD COLUMN owner TEXT NOT NULL DEFAULT ''";
+
 std::vector<SessionInfo> select(Database& database, std::string_view clauses,
                                 std::initializer_list<SqlValue> values) {
   auto rows = database.query(
@@ -48,8 +50,8 @@ std::string session_json(const SessionInfo& session) {
       .finish();
 }
 
-Session::Session(Database& database, std::string id, std::string workspace, Fd lock)
-    : database_(database), id_(std::move(id)), workspace_(std::move(workspace)), lock_(std::move(lock)) {}
+Session::Session(Database& database, std::string id, Fd lock)
+    : database_(database), id_(std::move(id)), lock_(std::move(lock)) {}
 
 const Entry& Session::append(Entry entry) {
   const auto* assistant = std::get_if<AssistantMessage>(&entry);
@@ -58,7 +60,7 @@ const Entry& Session::append(Entry entry) {
   auto transaction = database_.write(assistant != nullptr ? Durability::synced : Durability::written);
   auto key = key_;
   if (key == 0) {
-    database_.run("INSERT INTO sessions VALUES(NULL,?1,?2,'',?3,?3)", {id_, workspace_, now});
+    database_.run("INSERT INTO sessions VALUES(NULL,?1,?2,'',?3,?3,?4)", {id_, workspace_, now, owner_});
     key = database_.last_row_id();
   }
   database_.run("INSERT INTO entries VALUES(?,?,?,?)",
@@ -73,7 +75,7 @@ const Entry& Session::append(Entry entry) {
 }
 
 Database& SessionLog::database() {
-  if (!migrated_) home_.database().migrate("sessions", {kVersion1});
+  if (!migrated_) home_.database().migrate("sessions", {kVersion1, kVersion2});
   migrated_ = true;
   return home_.database();
 }
@@ -98,15 +100,18 @@ std::int64_t SessionLog::key_of(std::string_view id) {
   return rows.integer(0);
 }
 
-std::unique_ptr<Session> SessionLog::create(const fs::path& workspace) {
+std::unique_ptr<Session> SessionLog::create(const fs::path& workspace, std::string owner) {
   const auto id = random_id(kIdLength);
   auto& store = database();
-  return std::unique_ptr<Session>(new Session(store, id, valid_utf8(workspace.string()), lock(id)));
+  std::unique_ptr<Session> session(new Session(store, id, lock(id)));
+  session->workspace_ = valid_utf8(workspace.string());
+  session->owner_ = std::move(owner);
+  return session;
 }
 
 std::unique_ptr<Session> SessionLog::open(std::string_view id) {
   auto& store = database();
-  std::unique_ptr<Session> session(new Session(store, std::string(id), "", lock(id)));
+  std::unique_ptr<Session> session(new Session(store, std::string(id), lock(id)));
   session->key_ = key_of(id);
   read(id, 0, [&](std::string_view json) { session->conversation_.add(parse_entry(json)); });
   return session;
@@ -132,14 +137,19 @@ SessionInfo SessionLog::resolve(std::string_view name, const fs::path& workspace
 std::optional<SessionInfo> SessionLog::find(std::string_view id) {
   // It makes no table, so it may be called while the caller holds a snapshot.
   if (!home_.has_database() || !home_.database().has_tables_of("sessions")) return std::nullopt;
-  auto found = select(database(), "WHERE id=?", {id});
+  auto found = select(home_.database(), "WHERE id=?", {id});
   return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
 }
 
-std::vector<SessionInfo> SessionLog::list(const fs::path& workspace, std::int64_t limit) {
+std::vector<SessionInfo> SessionLog::list(const fs::path& workspace, std::int64_t limit, bool with_parts) {
   if (!home_.has_database()) return {};
-  return select(database(), "WHERE ?1 IN ('', workspace) ORDER BY updated DESC, key DESC LIMIT ?2",
-                {valid_utf8(workspace.string()), limit});
+  return select(database(),
+                "WHERE ?1 IN ('', workspace) AND (?3 OR owner='') ORDER BY updated DESC, key DESC LIMIT ?2",
+                {valid_utf8(workspace.string()), limit, with_parts});
+}
+
+std::vector<SessionInfo> SessionLog::parts_of(std::string_view owner) {
+  return select(database(), "WHERE owner=?", {owner});
 }
 
 void SessionLog::read(std::string_view id, std::int64_t from,

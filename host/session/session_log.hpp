@@ -37,12 +37,13 @@ class Session {
 
  private:
   friend class SessionLog;
-  Session(Database& database, std::string id, std::string workspace, Fd lock);
+  Session(Database& database, std::string id, Fd lock);
 
   Database& database_;
   std::int64_t key_ = 0;  ///< None until the first entry: a session with no entries leaves no trace.
   std::string id_;
   std::string workspace_;
+  std::string owner_;
   Fd lock_;
   Conversation conversation_;
 };
@@ -52,7 +53,8 @@ class SessionLog {
  public:
   explicit SessionLog(Home& home) : home_(home) {}
 
-  std::unique_ptr<Session> create(const fs::path& workspace);
+  /// A session with an `owner`, the id of a task or of another session, is a part of that.
+  std::unique_ptr<Session> create(const fs::path& workspace, std::string owner = "");
   /// Throws if it has a writer already.
   std::unique_ptr<Session> open(std::string_view id);
 
@@ -60,8 +62,9 @@ class SessionLog {
   /// Throws `UsageError` if there is none.
   SessionInfo resolve(std::string_view name, const fs::path& workspace);
   std::optional<SessionInfo> find(std::string_view id);
-  /// Newest first; of one workspace, or of all if that is empty.
-  std::vector<SessionInfo> list(const fs::path& workspace, std::int64_t limit);
+  /// Newest first; of one workspace, or of all if that is empty. Those with an owner only `with_parts`.
+  std::vector<SessionInfo> list(const fs::path& workspace, std::int64_t limit, bool with_parts = false);
+  std::vector<SessionInfo> parts_of(std::string_view owner);
 
   /// Visits the entries from position `from` (the first is 0) as JSON. It needs no right to write.
   void read(std::string_view id, std::int64_t from, const std::function<void(std::string_view json)>& visit);

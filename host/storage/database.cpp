@@ -186,7 +186,7 @@ void Database::fail() const {
         return "";
     }
   };
-  throw Error("cannot use {}: {}{}", file_.string(), sqlite3_errmsg(handle_.get()), remedy());
+  throw StorageError("cannot use {}: {}{}", file_.string(), sqlite3_errmsg(handle_.get()), remedy());
 }
 
 }  // namespace foregone

@@ -10,6 +10,8 @@
 #include <string_view>
 #include <variant>
 
+#include "host/base/error.hpp"
+
 struct sqlite3;
 struct sqlite3_stmt;
 
@@ -21,6 +23,12 @@ struct SqlValue {
   SqlValue(std::integral auto number) : value(static_cast<std::int64_t>(number)) {}
   SqlValue(const std::convertible_to<std::string_view> auto& text) : value(std::string_view(text)) {}
   std::variant<std::monostate, std::int64_t, std::string_view> value;
+};
+
+/// The database cannot be read or written. That says nothing about the work that was to be recorded.
+class StorageError : public Error {
+ public:
+  using Error::Error;
 };
 
 class Database;
@@ -62,7 +70,8 @@ class Transaction {
   Database* database_;
 };
 
-/// SQLite in WAL mode, shared with other processes. Statements are prepared once. Failures throw `Error`.
+/// SQLite in WAL mode, shared with other processes. Statements are prepared once. Failures throw
+/// `StorageError`.
 class Database {
  public:
   explicit Database(std::filesystem::path file);

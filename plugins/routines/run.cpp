@@ -16,6 +16,7 @@ namespace {
 constexpr std::string_view kToolName = "run_routine";
 constexpr std::size_t kStepsBytes = std::size_t{32} << 10U;
 constexpr std::size_t kOutputBytes = std::size_t{8} << 10U;
+constexpr std::size_t kErrorBytes = 2000;
 constexpr std::size_t kDescriptionBytes = 120;
 
 Task<> nothing(Agent& /*agent*/) {
@@ -65,6 +66,7 @@ class Attempt {
     const auto result = outcome();
     if (invocation.json()) {
       console::json_line(with_json_member(result_json(agent_.id(), result), "routine", counts_json()));
+      if (!result.error.empty()) console::err("foregone: {}", one_line(result.error, kErrorBytes));
       return result.exit_code;
     }
     const bool is_latest = runs_ > 1 || turn_.model_requests == 0;
@@ -137,6 +139,7 @@ Task<ExitCode> run_for_user(Invocation& invocation) {
 AgentOptions options_under(const Agent& caller) {
   auto options = caller.options();
   options.resume.clear();
+  options.owner = caller.id();
   options.observer = nullptr;
   options.offers = [offers = options.offers](const Tool& tool) {
     return tool.spec.name != kToolName && (!offers || offers(tool));

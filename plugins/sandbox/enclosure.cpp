@@ -30,8 +30,8 @@ Task<std::unique_ptr<Job>> Enclosure::start(SandboxCommand command) {
   PipeStatus pipe_status(command.argv.empty() ? command.script : "");
   if (command.argv.empty()) command.argv = {"bash", "-c", std::move(command.script)};
   if (pipe_status.fd() >= 0) command.environment.push_back(PipeStatus::variable());
-  const SpawnRequest request{terms_.workspace, command.argv, command_environment(terms_, command),
-                             pipe_status.fd()};
+  const SpawnRequest request{terms_.workspace, command.argv,
+                             command_environment(terms_, scratch_.path(), command), pipe_status.fd()};
 
   auto channels = co_await submit(kind, request);
   // A spawner may have died since its last command. Nothing has run, so it is safe to try a new one.

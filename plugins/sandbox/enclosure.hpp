@@ -8,6 +8,7 @@
 
 #include "job.hpp"
 #include "layout.hpp"
+#include "private_folder.hpp"
 #include "sweep.hpp"
 
 namespace foregone::sandbox {
@@ -42,7 +43,7 @@ class Enclosure : public std::enable_shared_from_this<Enclosure> {
   fs::path name_output_file();
 
   Terms terms_;
-  ScratchFolder scratch_{"foregone-sandbox"};
+  PrivateFolder scratch_;
   std::optional<Policy> policy_;
   std::string mount_identity_;
   Shifts shifts_;

@@ -6,7 +6,8 @@
 
 namespace foregone::sandbox {
 
-std::vector<std::string> command_environment(const Terms& terms, const SandboxCommand& command) {
+std::vector<std::string> command_environment(const Terms& terms, const fs::path& scratch,
+                                             const SandboxCommand& command) {
   const bool confined = !command.unconfined && terms.mode != SandboxMode::full_access;
   std::vector<std::string> names{"PATH",
                                  "HOME",
@@ -56,8 +57,9 @@ std::vector<std::string> command_environment(const Terms& terms, const SandboxCo
   put({"PATH=/usr/local/bin:/usr/bin:/bin", "TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat",
        "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0"});
   if (confined) {
-    put({"TMPDIR=/tmp", "XDG_CACHE_HOME=/tmp/.cache", "npm_config_cache=/tmp/.cache/npm",
-         "CCACHE_DIR=/tmp/.cache/ccache"});
+    const auto temp = temp_folder(terms, scratch).string();
+    put({"TMPDIR=" + temp, "XDG_CACHE_HOME=" + temp + "/.cache", "npm_config_cache=" + temp + "/.cache/npm",
+         "CCACHE_DIR=" + temp + "/.cache/ccache"});
   }
   // Else these spend up to a minute on trying again, and cargo would not use the crates that it has.
   if (confined && !terms.network)

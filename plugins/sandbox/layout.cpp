@@ -242,12 +242,19 @@ Policy draw_policy(const Terms& terms, const fs::path& scratch) {
   admit_repository(policy, terms.workspace);
   for (const auto& path : terms.writable) admit_repository(policy, real_path(path));
 
+  policy.set(scratch.parent_path(), Access::hidden);
   policy.set(scratch, Access::read);
+  if (const auto temp = temp_folder(terms, scratch); temp != "/tmp") policy.set(temp, Access::temporary);
   policy.set("/proc", Access::kernel);
   policy.set("/dev", Access::kernel);
   hide_live_sockets(policy);
   policy.seal();
   return policy;
+}
+
+fs::path temp_folder(const Terms& terms, const fs::path& scratch) {
+  const bool taken = terms.workspace == "/tmp" || std::ranges::count(terms.agent_readable, "/tmp") > 0;
+  return taken ? scratch / "tmp" : "/tmp";
 }
 
 fs::path expand_path(std::string_view path, const fs::path& base) {

@@ -29,6 +29,9 @@ struct Terms {
 /// `scratch` is the agent's private folder. What the policy needs is made there.
 Policy draw_policy(const Terms& terms, const fs::path& scratch);
 
+/// Where commands find their private temp folder: at /tmp, unless they are to work in the real one.
+fs::path temp_folder(const Terms& terms, const fs::path& scratch);
+
 /// `path` from `base`, or from $HOME if it starts with `~`. Normal, with no final slash.
 fs::path expand_path(std::string_view path, const fs::path& base);
 

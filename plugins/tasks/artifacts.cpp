@@ -4,13 +4,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <algorithm>
+#include <cstdio>
 
 #include "host/base/hash.hpp"
+#include "host/base/registration.hpp"
 
 namespace foregone::tasks {
 namespace {
 
 constexpr std::size_t kLargestArtifact = std::size_t{32} << 20U;
+constexpr std::size_t kDraftDigits = 10;
 constexpr int kFolderFlags = O_PATH | O_DIRECTORY | O_CLOEXEC;
 
 struct Content {
@@ -55,18 +58,27 @@ bool enter_folder(Fd& folder, const fs::path& name) {
   return true;
 }
 
-/// False if something other than these bytes has that name.
+/// False if something other than these bytes has that name. The file appears whole, or not at all.
 bool create_file(const Fd& folder, const fs::path& name, std::string_view bytes, mode_t mode) {
-  const Fd file(::openat(folder.get(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
-  if (!file && errno != EEXIST) throw Error("{}", errno_text());
-  if (!file) {
+  if (::faccessat(folder.get(), name.c_str(), F_OK, AT_SYMLINK_NOFOLLOW) == 0) {
     const auto there = read_regular(folder, name, bytes.size());
     return there && there->bytes == bytes;
   }
-  const auto written = write_all(file.get(), bytes);
-  if (!written) ::unlinkat(folder.get(), name.c_str(), 0);
-  or_throw(written);
-  return true;
+  // The draft's name is the same at the next try, which so clears away what a crash has left.
+  const auto draft = ".foregone-" + sha256(name.native() + sha256(bytes)).substr(0, kDraftDigits);
+  const auto discard = [&] { ::unlinkat(folder.get(), draft.c_str(), 0); };
+  discard();
+  const Fd file(::openat(folder.get(), draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  if (!file) throw Error("{}", errno_text());
+  const Registration at_the_end(discard);
+  or_throw(write_all(file.get(), bytes));
+  const auto move = [&](unsigned flags) {
+    return ::renameat2(folder.get(), draft.c_str(), folder.get(), name.c_str(), flags) == 0;
+  };
+  // Network file systems do not know the flag.
+  if (::fdatasync(file.get()) == 0 && (move(RENAME_NOREPLACE) || (errno == EINVAL && move(0)))) return true;
+  if (errno != EEXIST) throw Error("{}", errno_text());
+  return false;
 }
 
 }  // namespace
@@ -123,15 +135,6 @@ std::string place_file(const fs::path& into, const fs::path& name, std::string_v
   } catch (const Error& error) {
     throw Error("cannot write {}: {}", (into / name).string(), error.what());
   }
-}
-
-void remove_tree(const fs::path& folder) {
-  std::error_code fault;
-  for (fs::recursive_directory_iterator entry(folder, fault), end; entry != end; entry.increment(fault)) {
-    if (fs::is_directory(entry->symlink_status(fault))) ::chmod(entry->path().c_str(), S_IRWXU);
-  }
-  fs::remove_all(folder, fault);
-  if (fault) throw Error("cannot remove {}: {}", folder.string(), fault.message());
 }
 
 }  // namespace foregone::tasks

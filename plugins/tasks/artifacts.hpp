@@ -36,7 +36,4 @@ class Shelf {
 std::string place_file(const fs::path& into, const fs::path& name, std::string_view bytes,
                        bool executable = false);
 
-/// Removes a folder, whatever modes a command has left in it.
-void remove_tree(const fs::path& folder);
-
 }  // namespace foregone::tasks

@@ -59,10 +59,8 @@ std::string specialist_instructions(const State& state, const Subtask& subtask,
   std::string text =
       "You are a Specialist. Do the one subtask that you are given, check your work, and reply briefly with "
       "the result. Nobody can answer questions.\n";
-  if (!project.empty()) {
-    text += fmt::format("You can read, but not change, the user's project at {}.{}\n", project.string(),
-                        fs::exists(project / "AGENTS.md") ? " Heed its AGENTS.md." : "");
-  }
+  text += fmt::format("You can read, but not change, the user's project at {}.{}\n", project.string(),
+                      fs::exists(project / "AGENTS.md") ? " Heed its AGENTS.md." : "");
   text += fmt::format("The subtask is part of this goal: {}\n", json_text(json::value(state.goal)));
 
   const auto& round = state.rounds.back();

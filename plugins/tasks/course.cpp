@@ -5,6 +5,7 @@
 #include "briefs.hpp"
 #include "host/base/log.hpp"
 #include "host/base/text.hpp"
+#include "host/base/tree.hpp"
 #include "specialist.hpp"
 
 namespace foregone::tasks {
@@ -103,10 +104,6 @@ class Course {
   }
 
   Task<> work() {
-    if (readable_project(crew_.host).empty()) {
-      journal_.log("notice",
-                   {{"text", "Specialists cannot read the temp folder: name another workspace with -C"}});
-    }
     TaskGroup group;
     for (const auto& subtask : state_.rounds.back().subtasks) {
       if (!subtask.has_ended()) group.spawn(settle(subtask));
@@ -172,12 +169,10 @@ class Course {
     const Delivery report{std::string(kReportName), place_file(state_.out, kReportName, *state_.report)};
     auto delivered = crew_.shelf().hand_out(round.latest_first(), state_.out);
     delivered.insert(delivered.begin(), report);
-    try {
-      // After a failure they may hold work that was never declared.
-      if (round.verdict->passed) remove_tree(journal_.folder() / "work");
-    } catch (const Error& error) {
-      log::warn("{}", error.what());
-    }
+    // After a failure they may hold work that was never declared.
+    if (!round.verdict->passed) return delivered;
+    if (const auto removed = remove_tree(journal_.folder() / "work"); !removed)
+      log::warn("{}", removed.error());
     return delivered;
   }
 

@@ -43,8 +43,8 @@ struct Witness {
 AgentOptions Crew::options_for(std::string_view role, std::optional<std::int64_t> index) const {
   std::string model(text_at(config, role));
   if (model.empty() && host.models().default_model().empty()) model = state().model;
-  // In a folder of the task's, so that `run --resume last` in the workspace never picks a role's session.
-  return {.model = std::move(model),
+  return {.owner = state().id,
+          .model = std::move(model),
           .workspace = journal.folder(),
           .observer =
               [witness = Witness{&journal, role, index}](const Event& event) { std::visit(witness, event); },
@@ -59,6 +59,7 @@ void Crew::finish(std::int64_t index, const Outcome& outcome) const {
 
 void throw_if_fatal(const TurnResult& turn) {
   if (turn.end == TurnResult::End::interrupted) throw_cancellation();
+  if (turn.storage_failed) throw Error("{}", turn.error);
   if (turn.exit_code == ExitCode::usage) throw UsageError("{}", turn.error);
 }
 

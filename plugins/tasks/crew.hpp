@@ -31,7 +31,8 @@ struct Crew {
   void finish(std::int64_t index, const Outcome& outcome) const;
 };
 
-/// Throws what no other plan could mend: an interruption, or bad usage such as a missing key.
+/// Throws what no other plan could mend: an interruption, a log that cannot be written, or bad usage such as
+/// a missing key.
 void throw_if_fatal(const TurnResult& turn);
 
 }  // namespace foregone::tasks

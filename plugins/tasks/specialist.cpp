@@ -69,7 +69,7 @@ Task<Approval> approve(ApprovalRequest request) {
 AgentOptions confined_to(const fs::path& folder, const Crew& crew, const Subtask& subtask,
                          std::span<const Delivery> inputs) {
   auto options = crew.options_for(kSpecialist, subtask.index);
-  const auto project = readable_project(crew.host);
+  const auto& project = crew.host.workspace();
   if (crew.host.sessions().find(subtask.session)) options.resume = subtask.session;
   options.workspace = folder;
   options.instructions = specialist_instructions(crew.state(), subtask, inputs, project);
@@ -77,10 +77,10 @@ AgentOptions confined_to(const fs::path& folder, const Crew& crew, const Subtask
   options.offers = [may_fetch = crew.state().allow_fetch](const Tool& tool) {
     return std::ranges::count(kTools, tool.spec.name) > 0 || (may_fetch && tool.spec.name == kFetch);
   };
-  if (!project.empty()) options.readable.push_back(project);
+  options.readable.push_back(project);
   for (const auto& script : texts_at(crew.config, "scripts")) {
     const auto path = (crew.host.workspace() / script).lexically_normal();
-    if (!is_within(path, project) || project.empty()) options.readable.push_back(path);
+    if (!is_within(path, project)) options.readable.push_back(path);
   }
   options.hidden = {crew.journal.folder().parent_path()};
   return options;
@@ -93,6 +93,7 @@ Task<Outcome> work(Crew crew, const Subtask& subtask, AgentOptions options) {
   crew.journal.log("subtask_started", {{"index", subtask.index}, {"session", agent.id()}});
   // The task may have been killed between the answer and its record.
   if (const auto* last = agent.conversation().last_assistant(); last != nullptr && last->calls.empty()) {
+    if (last->cut_short) co_return Outcome{Progress::failed, last->text, "its answer was cut off"};
     co_return Outcome{Progress::done, last->text, "", last->origin == AssistantMessage::kZeroModel};
   }
   std::optional<std::string> prompt;
@@ -120,12 +121,6 @@ void collect(Outcome& outcome, const Subtask& subtask, const fs::path& folder, c
 }
 
 }  // namespace
-
-fs::path readable_project(const Host& host) {
-  std::error_code absent;
-  return fs::equivalent(host.workspace(), fs::temp_directory_path(absent), absent) ? fs::path()
-                                                                                   : host.workspace();
-}
 
 void equip_specialists(Context& context) {
   if (const auto scripts = texts_at(context.config(), "scripts"); !scripts.empty())

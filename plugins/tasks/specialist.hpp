@@ -8,9 +8,6 @@ namespace foregone::tasks {
 /// Registers `run_script`, if there are scripts, and keeps each agent from seeing what it cannot use.
 void equip_specialists(Context& context);
 
-/// The workspace; or nothing, if that is the folder where every sandbox keeps its private files.
-fs::path readable_project(const Host& host);
-
 /// Has a Specialist do a subtask of the last round, or go on with it. Those that it depends on are done.
 Task<Outcome> run_specialist(Crew crew, const Subtask& subtask);
 

@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 
-#include "artifacts.hpp"
 #include "host/base/clock.hpp"
 #include "host/base/text.hpp"
+#include "host/base/tree.hpp"
 
 namespace foregone::tasks {
 namespace {
@@ -35,7 +35,12 @@ bool Store::has_tables() {
 }
 
 Fd Store::lock(std::string_view id) {
-  fs::create_directories(home_.prepare("tasks") / id);
+  std::error_code unmade;
+  fs::create_directories(home_.prepare("tasks") / id, unmade);
+  if (unmade) {
+    throw Error("cannot make {}: {}; check the disk, or set FOREGONE_HOME to a folder that you can write",
+                folder(id).string(), unmade.message());
+  }
   const auto path = folder(id) / "lock";
   Fd file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   const flock whole{.l_type = F_WRLCK};
@@ -121,7 +126,7 @@ std::string Store::resolve(std::string_view name, const fs::path& workspace) {
 }
 
 void Store::erase(std::string_view id) {
-  remove_tree(folder(id));
+  or_throw(remove_tree(folder(id)));
   auto transaction = tables().write(Durability::synced);
   tables().run("DELETE FROM tasks WHERE id=?", {id});
   transaction.commit();

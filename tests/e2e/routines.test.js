@@ -8,6 +8,7 @@ import { call, chatModel } from "../support/chat_model.js";
 import { openEditor } from "../support/editor.js";
 import { responsesModel } from "../support/responses_model.js";
 import { assertFits } from "../support/schemas.js";
+import { windowModel } from "../support/window_model.js";
 import { World, jsonLines, until } from "../support/world.js";
 
 const CHECK = `description: Write, then check
@@ -62,7 +63,8 @@ for (const enabled of [true, false]) {
     assert.deepEqual(new Set(Object.values(counters)), new Set([0]));
     assert.deepEqual(routines, { runs: 1, certificates: 2, uncertified: 0 });
     const lines = jsonLines(world.read(auditFile(world))).map((line) => assertFits("audit-line", line));
-    assert.deepEqual(lines.slice(1).map((line) => assertFits("certificate", line).origin), ["routine", "routine"]);
+    assert.deepEqual([lines.length, lines[1].kind, lines[3].kind], [5, "gdr/routine-step", "gdr/routine-step"]);
+    assert.deepEqual([lines[2], lines[4]].map((line) => assertFits("certificate", line).origin), ["routine", "routine"]);
     const verified = await verify(world);
     assert.deepEqual([verified.certificates, verified.of_routines], [2, 2]);
 
@@ -247,6 +249,19 @@ test("run_routine is offered only when switched on, and runs only trusted routin
   assert.match(turn.results[1].text, /bad\.yml:3.*looked/s);
   assert.match(turn.results[2].text, /not trusted/);
   assert.equal((await verify(world)).of_routines, 3);
+
+  await world.foregone(["sessions", "delete", "last"]);
+  assert.doesNotMatch(world.read(auditFile(world)), /a\.txt|looked/);
+  assert.doesNotMatch((await world.foregone(["sessions", "list", "--all"])).stdout, /Routine/);
+});
+
+test("a model that takes over from a routine with vast output gets its start, and the failure", async (t) => {
+  const steps = [...Array.from({ length: 12 }, () => ({ run: "seq 3000" })), { run: "echo broken; false" }];
+  const world = new World(t, { "loud.yml": JSON.stringify({ steps }) });
+  const model = await windowModel(t, 16_000, () => ({ text: "Seen." }));
+  const { result } = await run(world, "loud.yml", ...model.flags, "--context-window", "16000");
+  assert.deepEqual([result.text, result.model_requests, model.overflows], ["Seen.", 1, 0]);
+  assert.match(model.requests[0].messages.at(-1).content, /Its steps.*\n1\n2\n.*cut to save context.*broken\n.*Find the cause/s);
 });
 
 test("each step of run_routine is put to the user, and stops when the turn is cancelled", async (t) => {

@@ -94,8 +94,8 @@ test("a command has no terminal and no input, so nothing waits for a person", as
 test("long output is shown as head and tail, and kept in a file", async (t) => {
   const [long, saved, flood] = await resultsOf(new World(t), [
     "seq 100000",
-    "wc -l </tmp/foregone-sandbox-*/output-1",
-    "head -c 200000000 /dev/zero; stat -c %s /tmp/foregone-sandbox-*/output-2 >&2",
+    "wc -l </tmp/foregone-*/*/output-1",
+    "head -c 200000000 /dev/zero; stat -c %s /tmp/foregone-*/*/output-2 >&2",
   ]);
   const [, before, after] = long.text.match(/^1\n[\d\n]*\n(\d+)\n\[… \d+ bytes cut; all of it is in \S+ …\]\n(\d+)\n[\d\n]*100000\n$/);
   assert.ok(long.text.includes(`\n${before - 1}\n${before}\n[`) && long.text.includes(`]\n${after}\n${+after + 1}\n`));

@@ -196,10 +196,10 @@ test("tasks are listed, and deleted with their sessions but not their deliveries
   const listed = async (...args) => jsonLines((await world.foregone([...args, "--json"])).stdout);
   const { task, out } = await run();
   assert.deepEqual((await listed("tasks", "list")).map((line) => assertFits("task-summary", line).status), ["passed"]);
-  assert.equal((await listed("sessions", "list")).length, 4);
+  assert.deepEqual([(await listed("sessions", "list")).length, (await listed("sessions", "list", "--all")).length], [0, 4]);
   assert.match((await world.foregone(["sessions", "show", "last"])).stderr, /no session has run/);
   assert.equal((await world.foregone(["tasks", "delete", task.id])).code, 0);
-  assert.deepEqual([await listed("tasks", "list"), await listed("sessions", "list"), fs.readdirSync(`${world.home}/tasks`)], [[], [], []]);
+  assert.deepEqual([await listed("tasks", "list"), await listed("sessions", "list", "--all"), fs.readdirSync(`${world.home}/tasks`)], [[], [], []]);
   assert.equal(out("a"), "a");
 });
 

@@ -1,5 +1,6 @@
 // What a Specialist can reach, through its real tools.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import http from "node:http";
 import { test } from "node:test";
@@ -7,7 +8,7 @@ import { call, chatModel } from "../support/chat_model.js";
 import { listen } from "../support/strict_model.js";
 import { subtask, taskModel } from "../support/task_model.js";
 import { bash, runTask, statuses, toolResults } from "../support/task_runs.js";
-import { World } from "../support/world.js";
+import { World, until } from "../support/world.js";
 
 const toolNames = (body) => body.tools.map((tool) => tool.function.name);
 
@@ -126,10 +127,20 @@ test("run_script runs only the listed scripts, with a clean environment and no s
   assert.ok(!toolNames(plain.requests[0]).includes("run_script"));
 });
 
-test("a workspace that is the temp folder, where the sandboxes' own files lie, is not shown, and the user is told", async (t) => {
-  const world = new World(t, { "given.txt": "SECRET" });
-  const model = await taskModel(t, { plans: [[subtask(1, "Try")]], work: { Try: [bash(`cat ${world.path("given.txt")}`)] } });
-  const { stderr } = await world.foregone(["task", "Probe", ...model.flags], { env: { TMPDIR: world.workspace } });
-  assert.match(stderr, /cannot read the temp folder/);
-  assert.match(toolResults(model, "Try")[0], /No such file/);
+test("a workspace that is the temp folder is readable, but not the other sandboxes' files in it", async (t) => {
+  const world = new World(t, { "given.txt": "given" });
+  const work = {
+    Hide: [bash(`echo SECRET > $TMPDIR/mine; until [ -e ${world.path("looked")} ]; do sleep 0.1; done`)],
+    Look: [bash(`cat ${world.path("given.txt")}; grep -r SECRET ${world.workspace}; touch $TMPDIR/own && echo ' written'`)],
+  };
+  const isHidden = () => spawnSync("grep", ["-rq", "SECRET", world.workspace]).status === 0;
+  const model = await taskModel(t, {
+    plans: [[subtask(1, "Hide"), subtask(2, "Look")]],
+    work: async (instruction, step) => {
+      if (instruction === "Look") await (step === 0 ? until(isHidden) : world.write("looked", ""));
+      return work[instruction][step];
+    },
+  });
+  await world.foregone(["task", "Probe", ...model.flags], { env: { TMPDIR: world.workspace } });
+  assert.equal(toolResults(model, "Look")[0], "given written\n");
 });
