@@ -31,4 +31,5 @@ include(cmake/package.cmake)
 
 if(FOREGONE_TESTS)
   add_subdirectory(tests/unit)
+  add_subdirectory(tests/faults)
 endif()
