@@ -1,5 +1,6 @@
 #include "comparison.hpp"
 
+#include <algorithm>
 #include <array>
 #include <map>
 
@@ -90,6 +91,9 @@ Contrast contrast_of(const Measure& measure, const std::vector<Pair>& pairs, con
   contrast.off /= static_cast<double>(pairs.size());
   contrast.on /= static_cast<double>(pairs.size());
   contrast.interval = measure.is_rate ? rate_interval(differences) : mean_interval(differences);
+  // No bank is written with reuse off, so that rate cannot fall.
+  if (contrast.interval && measure.of == planned)
+    contrast.interval->low = std::max(contrast.interval->low, 0.0);
   contrast.finding = judge(contrast, pairs.size());
   return contrast;
 }

@@ -58,7 +58,7 @@ std::vector<std::string> bars(const std::vector<std::optional<Contrast>>& contra
     if (!one || !percent(*one, 0)) continue;
     const auto span = [&](std::string_view kind, double from, double to) {
       const auto place = [&](double difference) {
-        return std::clamp(50 + (50 * percent(*one, difference).value_or(0) / reach), 0.0, 100.0);
+        return 50 + (50 * percent(*one, difference).value_or(0) / reach);
       };
       return fmt::format(R"(<i class="{}" style="left:{:.2f}%;right:{:.2f}%"></i>)", kind,
                          place(std::min(from, to)), 100 - place(std::max(from, to)));

@@ -105,7 +105,7 @@ Task<ExitCode> run(Invocation& invocation) {
   const auto suite = load_suite(invocation.value("SUITE"), store.path());
   const auto out = out_folder(invocation, suite);
   auto hidden = suite.secrets;
-  hidden.push_back(out);
+  hidden.insert(hidden.end(), {out, store.path()});
   const Runner runner(invocation, hidden);
 
   Results experiment{suite.name, suite.digest, runner.model(), runner.settings_digest()};

@@ -65,7 +65,7 @@ std::optional<double> percent(const Contrast& contrast, double difference) {
 }
 
 std::string title(const Results& results) {
-  return fmt::format("{} with {}: {}, reuse off and on", results.suite, results.model,
+  return fmt::format("Suite {} on {}: {} of runs, reuse off and on", results.suite, results.model,
                      counted(compare(results).pairs, "pair"));
 }
 

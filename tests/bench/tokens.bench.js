@@ -28,6 +28,12 @@ function start(name, world, url, prompt) {
   return spawn(argv[0], argv.slice(1), { cwd: world.workspace, env: { ...world.env, ...env, PATH: world.env.PATH }, stdio: "ignore" });
 }
 
+/** The request with one value for the scratch folder's name and one for test timings, which differ from run to run. */
+function steady(request, world) {
+  const text = JSON.stringify(request).replaceAll(world.folder, "/tmp/scratch");
+  return JSON.parse(text.replace(/(?<=duration_ms:? )[\d.]+|(?<=\()[\d.]+(?=ms\))/g, "12.345678"));
+}
+
 /** Runs one task on the real host, and counts its traffic. It throws unless the task gets done. */
 async function measure(bench, arm, task, replies = repliesFor(task.moves, arm.style, arm.host)) {
   const world = new World(bench);
@@ -39,7 +45,7 @@ async function measure(bench, arm, task, replies = repliesFor(task.moves, arm.st
   const model = await chatModel(bench, (request) => {
     // A request with no tools, such as one for a session's title, is paid for but is not a step.
     const reply = request.tools ? left.shift() : { text: task.name };
-    exchanges.push({ request, reply });
+    exchanges.push({ request: steady(request, world), reply });
     return reply;
   });
   const [code] = await once(start(arm.host, world, model.url, task.prompt), "exit");

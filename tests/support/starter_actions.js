@@ -88,7 +88,7 @@ export const solutions = {
     chain(
       edit("greet.js", "console.log(greeting)", 'console.log(args.includes("--shout") ? greeting.toUpperCase() : greeting)'),
       edit("README.md", 'say "Good day".', 'say "Good day".\n- `--shout`: print the greeting in upper case.'),
-      { ...run("node greet.js --shout Kim"), expect: { stdout_equals: "HELLO, KIM!" } },
+      { ...run("node greet.js --shout Kim"), expect: { stdout_contains: "HELLO, KIM!" } },
       say("Added --shout and documented it. `node greet.js --shout Kim` prints HELLO, KIM!"),
     ),
   ],

@@ -12,15 +12,11 @@ constexpr std::string_view kNoteStart = "[not run: ";
 constexpr std::size_t kHeadingBytes = 60;
 constexpr std::size_t kListedBytes = 40;
 
+/// Every request pays for this, so it shows one guard field. The others are accepted all the same.
 constexpr std::string_view kThenInstruction =
-    "When you already know your next steps (e.g. edit, test, answer), list them in a call's `then`; once it "
-    "succeeds they run without you: "
+    "Put next steps you already know in a call's `then`; they run without you until one fails: "
     R"([{{{},"expect":{{"stdout_contains":"ok"}},"else":[{{"tool":"read","args":{{"path":"log"}}}}]}},)"
-    R"({{"say":"final answer"}}]. )"
-    "Optional expect describes that entry's own result (also return_code, default 0; stdout_equals; "
-    "stderr_empty; json_equals:{{path,value}}). If met, the next entry runs; if not, its else does, or you "
-    "take "
-    "over. Literal values only.";
+    R"({{"say":"final answer"}}]. Optional expect checks its own entry. No placeholders.)";
 
 constexpr std::string_view kTagInstruction =
     "When you already know two or more next calls, make one call and write in your text, outside code "
