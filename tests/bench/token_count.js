@@ -14,11 +14,13 @@ function messageTokens({ content, tool_calls: calls = [] }) {
 }
 
 function toolTokens(tools = []) {
-  return tools.flatMap(({ function: { name, description, parameters } }) => encode(JSON.stringify({ name, description, parameters })));
+  const textOfTool = ({ name, description, parameters }) => JSON.stringify({ name, description, parameters });
+  return tools.flatMap((tool) => encode(textOfTool(tool.function)));
 }
 
 function replyTokens({ text, calls = [] }) {
-  return messageTokens({ content: text, tool_calls: calls.map(({ tool, args }) => ({ function: { name: tool, arguments: JSON.stringify(args) } })) });
+  const onTheWire = ({ tool, args }) => ({ function: { name: tool, arguments: JSON.stringify(args) } });
+  return messageTokens({ content: text, tool_calls: calls.map(onTheWire) });
 }
 
 function sharedStart(one, other) {

@@ -90,7 +90,8 @@ async function reportBreakEven(bench) {
   const least = await singleSuccessor(bench, "");
   const large = await singleSuccessor(bench, fs.readFileSync(path.join(root, "LICENSE"), "utf8").repeat(5));
   // The saving is linear in the context: one request fewer reads it from the cache.
-  const breakEven = (key) => Math.max(0, least.context - (least[key] * (large.context - least.context)) / (large[key] - least[key]));
+  const slope = (key) => (large[key] - least[key]) / (large.context - least.context);
+  const breakEven = (key) => Math.max(0, least.context - least[key] / slope(key));
   bench.report(`one successor: raw tokens saved at the least context, ${least.context}`, least.tokens, "tokens", { atLeast: 1 });
   bench.report("one successor: break-even context, cold cache", breakEven("cold"), "tokens", { atMost: 10_000 });
   bench.report("one successor: break-even context, warm cache", breakEven("warm"), "tokens", { atMost: 10_000 });

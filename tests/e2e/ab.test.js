@@ -21,7 +21,8 @@ async function lab(t, replies, overrides = [{}]) {
   const model = await chatModel(t, replies);
   const args = (...more) => ["ab", "suite", ...model.flags, "--out", "results", ...more];
   const stored = () => assertFits("ab-results", JSON.parse(world.read("results/results.json")));
-  return { world, model, args, stored, outcomes: () => stored().runs.map((run) => run.outcome), ab: (...more) => world.foregone(args(...more)) };
+  const outcomes = () => stored().runs.map((run) => run.outcome);
+  return { world, model, args, stored, outcomes, ab: (...more) => world.foregone(args(...more)) };
 }
 
 test("each starter task fails untouched, and passes with a right solution in both arms", async (t) => {
@@ -49,8 +50,9 @@ test("the report has the provider's usage, its cost and the banks, and new price
 
   assert.equal((await ab("--prices", "1000,100,10000")).code, 0);
   assert.equal(model.requests.length, 18);
-  const on = Object.fromEntries(Object.entries(stored().overall.measures).map(([key, one]) => [key, +one.on.toFixed(9)]));
-  assert.deepEqual(on, { ...on, success: 1, fresh_tokens: 40, cached_tokens: 60, output_tokens: 10, cost: 0.146, valid_bank: 1 });
+  const { measures } = stored().overall;
+  const means = { success: 1, fresh_tokens: 40, cached_tokens: 60, output_tokens: 10, cost: 0.146, valid_bank: 1 };
+  for (const [key, mean] of Object.entries(means)) assert.equal(+measures[key].on.toFixed(9), mean, key);
   assert.deepEqual(fs.readdirSync(world.env.TMPDIR), []);
 });
 
@@ -92,14 +94,17 @@ test("no file, memory or session outlives a run, and the user's configuration ap
   const { world, model, ab } = await lab(t, inSteps({ calls }));
   world.configure({ agent: { maxOutputTokens: 777 } });
   await ab("--repeats", "2");
-  const seen = model.requests.filter(stepOf).map((body) => [body.max_tokens, body.messages.at(-3).content, body.messages.at(-1).content.trim()]);
+  const seen = model.requests
+    .filter(stepOf)
+    .map((body) => [body.max_tokens, body.messages.at(-3).content, body.messages.at(-1).content.trim()]);
   assert.deepEqual(seen, Array(4).fill([777, "Nothing found.", "check.sh"]));
   assert.deepEqual(fs.readdirSync(world.home), ["config.yml"]);
 });
 
 for (const signal of ["SIGINT", "SIGKILL"]) {
   test(`after ${signal} the same command runs only what is left`, async (t) => {
-    const { world, model, args, ab, outcomes } = await lab(t, (body, number) => (number === 2 ? () => {} : solve(body)));
+    const hangAtTheThird = (body, number) => (number === 2 ? () => {} : solve(body));
+    const { world, model, args, ab, outcomes } = await lab(t, hangAtTheThird);
     const running = world.start(args("--repeats", "2"));
     await until(() => model.requests.length === 3);
     assert.match((await ab()).stderr, /another `foregone ab`/);
@@ -114,7 +119,8 @@ for (const signal of ["SIGINT", "SIGKILL"]) {
 
 test("a provider's failure is shown, stops the suite at the third in a row, and is made up for", async (t) => {
   const down = (response) => response.writeHead(503).end("busy");
-  const { world, ab, outcomes, stored } = await lab(t, (body, number) => (number >= 2 && number < 5 ? down : solve(body)));
+  const replies = (body, number) => (number >= 2 && number < 5 ? down : solve(body));
+  const { world, ab, outcomes, stored } = await lab(t, replies);
   world.configure({ agent: { retries: 0 } });
   const run = await ab();
   assert.equal(run.code, 1);

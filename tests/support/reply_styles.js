@@ -20,7 +20,8 @@ const dialects = {
 };
 
 const isCall = (action) => action.kind !== "say";
-const answerOf = (chain) => (chain.some((action) => action.fails) ? [] : chain.filter((action) => !isCall(action)).map(({ text }) => ({ text })));
+const reachesAnswer = (chain) => !isCall(chain.at(-1)) && !chain.some((action) => action.fails);
+const answerOf = (chain) => (reachesAnswer(chain) ? [{ text: chain.at(-1).text }] : []);
 
 /** One request for each call that is reached, and one for the answer. */
 function stepwise(chain, call) {
@@ -43,7 +44,13 @@ function tag(chain, call) {
   const [root, ...successors] = chain.filter(isCall);
   if (successors.length < 2) return stepwise(chain, call);
   const letter = (at) => (at < 0 ? "root" : String.fromCharCode(65 + at));
-  const candidates = successors.map(call).map(({ tool, args }, at) => ({ candidate_id: letter(at), predecessor_id: letter(at - 1), tool, arguments: args, guard: { return_code: 0 } }));
+  const candidates = successors.map(call).map(({ tool, args }, at) => ({
+    candidate_id: letter(at),
+    predecessor_id: letter(at - 1),
+    tool,
+    arguments: args,
+    guard: { return_code: 0 },
+  }));
   return [{ text: `<CHISEL_PLAN>${JSON.stringify({ candidates })}</CHISEL_PLAN>`, calls: [call(root)] }, ...answerOf(chain)];
 }
 
@@ -59,5 +66,5 @@ const styles = { stepwise, batched, tag, then };
 /** All the replies for a solution's moves. */
 export function repliesFor(moves, style, host = "foregone") {
   const call = (action) => dialects[host][action.kind](action);
-  return moves.flatMap((move) => (move.together ? [{ calls: move.together.map(call) }] : styles[style](move.chain, call)));
+  return moves.flatMap(({ together, chain }) => (chain ? styles[style](chain, call) : [{ calls: together.map(call) }]));
 }
