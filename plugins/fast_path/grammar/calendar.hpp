@@ -21,6 +21,19 @@ struct Date {
 };
 bool read(Cursor& in, Date& date);
 
+/// A slot for a year that a `Date` can be in: `2027`, `二〇二七`, `this year`.
+struct Year {
+  std::time_t now;
+  std::chrono::year value{};
+};
+bool read(Cursor& in, Year& year);
+
+/// A slot for a month's name: `March`, `mar`, `3月`, `三月`.
+struct Month {
+  int number = 0;
+};
+bool read(Cursor& in, Month& month);
+
 /// A slot for plain digits, which may start with a zero: a year, a minute.
 struct Digits {
   std::size_t fewest;

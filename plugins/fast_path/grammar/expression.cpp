@@ -122,6 +122,12 @@ class Parser {
     if (in_.take("(squared|²|的平方根|的算术平方根|的平方)")) {
       return in_.text.substr(0, in_.at).ends_with("根") ? root(base, 2) : raised(base, 2, "2");
     }
+    if (in_.take("分之")) {
+      // "1/2分之1" and "2^3分之1" have two readings.
+      if (in_.text.find_first_of("/^") != std::string_view::npos) return {};
+      const auto top = literal();
+      return {.value = top.value / base.value, .shown = fmt::format("({}/{})", top.shown, base.shown)};
+    }
     if (in_.take("的立方根")) return root(base, 3);
     if (in_.take("(cubed|³|的立方)")) return raised(base, 3, "3");
     if (in_.take("(factorial|的阶乘)") || take_factorial_sign()) return factorial(base);
@@ -149,6 +155,7 @@ class Parser {
       if (in_.take("百分之")) return percentage(literal());
       if (in_.take("(sqrt|√|根号|[the] square root of)")) return root(argument(), 2);
       if (in_.take("(cbrt|[the] cube root of)")) return root(argument(), 3);
+      if (in_.take("[the] square of")) return raised(argument(), 2, "2");
       if (in_.take("factorial of")) return factorial(argument());
     }
     auto after = in_;

@@ -120,7 +120,7 @@ std::int64_t han_group(Cursor& in, bool after_scale) {
   }
 }
 
-Number han_words(Cursor& in) {
+Number han_whole(Cursor& in) {
   if (in.take_literal("零")) return 0;
   std::int64_t total = 0;
   for (auto last_scale = INT64_MAX; last_scale > 1;) {
@@ -132,6 +132,16 @@ Number han_words(Cursor& in) {
     last_scale = scale;
   }
   return total == 0 ? Number() : total;
+}
+
+Number han_words(Cursor& in) {
+  auto whole = han_whole(in);
+  auto after = in;
+  if (!whole || !after.take_literal("点")) return whole;
+  const auto places = take_han_digits(after);
+  if (places.empty()) return whole;
+  in = after;
+  return whole + Number::parse("0." + places);
 }
 
 std::string_view take_digits(Cursor& in) {
@@ -205,6 +215,15 @@ Number signed_fraction(Cursor& in, bool grouped) {
 
 Number take_numeral(Cursor& in) {
   return numeral(in, true);
+}
+
+std::string take_han_digits(Cursor& in) {
+  std::string digits;
+  for (;;) {
+    const auto digit = take_word(in, kHanDigits);
+    if (digit == 0 && !in.take("(零|〇)")) return digits;
+    digits += static_cast<char>('0' + digit);
+  }
 }
 
 Number take_ordinal(Cursor& in) {

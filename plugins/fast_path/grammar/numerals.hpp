@@ -13,6 +13,9 @@ namespace foregone::fast_path {
 /// words; none if there is no such number here. Digits with a leading zero are a code, not a number.
 Number take_numeral(Cursor& in);
 
+/// Chinese digits that are read one by one, as in a year: 二〇二七 is "2027". Empty if there are none here.
+std::string take_han_digits(Cursor& in);
+
 /// `third` is 3. None if there is no such word here.
 Number take_ordinal(Cursor& in);
 

@@ -35,6 +35,8 @@ std::string_view plain_form(char32_t character) {
       return "°C";
     case U'℉':
       return "°F";
+    case U'→':
+      return "->";
     case U'≤':
       return "<=";
     case U'≥':
@@ -49,6 +51,17 @@ std::string_view plain_form(char32_t character) {
     default:
       return "";
   }
+}
+
+/// The simplified form of a traditional character that the grammar uses; else empty.
+std::string_view simplified_form(char32_t character) {
+  constexpr std::u32string_view kTraditional =
+      U"於幾個麼數進轉換請問計減閏萬億兩嗎幫質餘約從與為號時間現點後華攝鐘週結謝較";
+  constexpr std::string_view kSimplified =
+      "于几个么数进转换请问计减闰万亿两吗帮质余约从与为号时间现点后华摄钟周结谢较";
+  static_assert(kSimplified.size() == 3 * kTraditional.size());
+  const auto at = kTraditional.find(character);
+  return at == npos ? "" : kSimplified.substr(3 * at, 3);
 }
 
 struct Quoted {
@@ -112,7 +125,8 @@ void Question::normalise(std::string_view part) {
     } else if (character >= U'！' && character <= U'～') {
       put(static_cast<char>(character - kFullWidthShift));
     } else {
-      cased_ += part.substr(0, size);
+      const auto simplified = simplified_form(character);
+      cased_ += simplified.empty() ? part.substr(0, size) : simplified;
     }
     part.remove_prefix(size);
   }
@@ -128,25 +142,33 @@ void Question::set_aside_ending() {
   drop({" "});
   asks_ = drop({"??", "?"});
   if (!asks_) drop({"."});
-  drop({", please", " please", ", thanks", ", 谢谢"});
+  if (text_.ends_with("? thanks")) drop({"thanks"});
+  drop({", please", " please", ", thanks", ", thank you", ", 谢谢", "谢谢"});
+  asks_ = drop({"?"}) || asks_;
+  drop({" for me"});
   asks_ = drop({"吗", "呢", "啊", "呀"}) || asks_ || text_.contains("多少") || text_.contains("几") ||
           text_.contains("哪");
   if (text_.contains("what does")) drop({" equal"});
-  wants_result_ = drop(
-      {"=", " equals", "等于多少", "等于几", "是多少", "是几", "为多少", "得多少", "得几", "是什么", "等于"});
-  if (wants_result_) drop({"的值", "的结果", "结果", ","});
+  if (text_.contains("tell me what")) drop({" is"});
+  may_want_meaning_ = text_.ends_with("是什么");
+  wants_result_ =
+      drop({"=", " equals", " equals what", " equal to", "等于啥", " is what", " is how much", "等于多少",
+            "等于几", "是多少", "是几", "为多少", "得多少", "得几", "是什么", "等于"});
+  if (wants_result_ && drop({"的值", "的结果", "结果", ","})) may_want_meaning_ = false;
 }
 
 void Question::set_aside_opening() {
   Cursor in{text_, cased_};
-  in.take("[(hey|hi) ,] [(can|could|would) you] [please [,]] [请问|请你|请|麻烦] [帮我|帮忙] [,]");
+  in.take("(hey|hi|hello|quick question|你好|您好) [,|:|!]");
+  in.take("[(can|could|would) you] [please [,]|pls]");
+  in.take("[请问 [一下]|请你|请|麻烦 [你]] [[[你] (能不能|能|可以)] (帮我|帮忙|告诉我)] [,] [判断 [一下]]");
   start_ = in.at;
-  wants_result_ =
-      in.take(
-          "(what (is|are|does)|what's|whats|how much is|calculate|calc|compute|evaluate|work out|solve|"
-          "(find|determine|give me|tell me) the|计算一下|计算|算一下|算一算|算算|算出|算|求出|求) [:]") ||
-      wants_result_;
-  in.take("[the] [(value|result) of]");
+  wants_result_ = in.take(
+                      "(what (is|are|does)|what's|whats|how much is|calculate|calc|compute|evaluate|work "
+                      "out|solve|tell me what|(find|determine|give me|tell me) "
+                      "the|计算一下|计算下|计算|算一下|算下|算一算|算算|算出|算|求出|求|找出) [:]") ||
+                  wants_result_;
+  in.take("[the] [(value|result) of|answer to]");
   core_ = in.at;
   asks_ = asks_ || in.take("(convert|how many|what|which)");
 }

@@ -44,6 +44,8 @@ class Question {
   [[nodiscard]] bool wants_result() const { return wants_result_; }
   /// It wants a result, or is put as a question: it is no mere statement or order.
   [[nodiscard]] bool asks() const { return wants_result_ || asks_; }
+  /// It ends in 是什么, which asks what a thing means as often as what it comes to.
+  [[nodiscard]] bool may_want_meaning() const { return may_want_meaning_; }
   /// Normalised, in lower case, and without its ending.
   [[nodiscard]] std::string_view text() const { return text_; }
   [[nodiscard]] bool chinese() const { return chinese_; }
@@ -67,6 +69,7 @@ class Question {
   std::time_t now_;
   bool wants_result_ = false;
   bool asks_ = false;
+  bool may_want_meaning_ = false;
   bool chinese_ = false;
 };
 

@@ -68,6 +68,7 @@ constexpr auto kUnits = std::to_array<Unit>({
     {data, "MB", "1000000", "MB|mb", "megabyte"},
     {data, "GB", "1000000000", "GB|gb", "gigabyte"},
     {data, "TB", "1000000000000", "TB|tb", "terabyte"},
+    {data, "PB", "1000000000000000", "PB", "petabyte"},
     {data, "KiB", "1024", "KiB|kib", "kibibyte"},
     {data, "MiB", "1048576", "MiB|mib", "mebibyte"},
     {data, "GiB", "1073741824", "GiB|gib", "gibibyte"},

@@ -20,10 +20,18 @@ Reply equation(const Number& a, std::string_view sign, const Number& b, const Nu
   return equation(fmt::format("{} {} {}", operand(a), sign, operand(b)), value);
 }
 
+/// "1920x1080" is a size even in a question.
+bool is_a_resolution(std::string_view typed) {
+  Number width;
+  return Cursor{typed, typed}.take("{0} (x|X) (480|600|720|768|1080|1200|1440|2160)",
+                                   std::array{Slot(&width)}, true) &&
+         !typed.contains(' ') && width.within(640, 7680).value_or(1) % 16 == 0;
+}
+
 /// Whether it may rather be a date, a range, a size, a score or a phone number.
 bool looks_like_a_label(std::string_view typed, bool wants_result) {
   constexpr std::array kIdioms{"24/7", "24x7", "9/11", "7/11", "7-11", "20/20", "50/50", "80/20"};
-  if (std::ranges::find(kIdioms, typed) != kIdioms.end()) return true;
+  if (std::ranges::find(kIdioms, typed) != kIdioms.end() || is_a_resolution(typed)) return true;
   const auto only = [&](std::string_view allowed) { return typed.find_first_not_of(allowed) == typed.npos; };
   const auto parts = 1 + std::ranges::count_if(typed, [](char c) { return c == '-' || c == '/'; });
   const bool chained = is_digit(typed.front()) && (only("0123456789-") || only("0123456789/"));
@@ -31,7 +39,10 @@ bool looks_like_a_label(std::string_view typed, bool wants_result) {
     const auto first = typed.find_first_of("-/");
     if (first == 4 || typed.size() - typed.find_last_of("-/") == 5 || typed.contains('/')) return true;
   }
-  if (wants_result || !is_digit(typed.front())) return false;
+  if (wants_result) return false;
+  // A phone of that make, by its model number.
+  if (typed.starts_with("一加") && is_digit(typed.back())) return true;
+  if (!is_digit(typed.front())) return false;
   if (only("0123456789.,-%") || only("0123456789./ ") || only("0123456789.xX") || only("0123456789!"))
     return true;
   Number a;
@@ -59,6 +70,12 @@ Reply in_words(const Question& question) {
   if (question.is({"divide {0} by {1}"}, a, b)) return equation(a, "/", b, a / b);
   if (question.wants_result() && question.is({"{0} of {1}"}, a, b) && a > 0 && a < 1)
     return equation(a, "×", b, a * b);
+  const bool series = question.is({"sum of [all] [the] (numbers|integers) from {0} to {1}"}, a, b) ||
+                      (question.wants_result() && question.is({"[从] {0} [一直] 加到 {1}"}, a, b));
+  if (series && a.is_whole() && b.is_whole() && a >= 0 && a + 2 < b)
+    return equation(fmt::format("{} + {} + … + {}", a.str(), (a + 1).str(), b.str()),
+                    (a + b) * (b - a + 1) / 2);
+  if (Number c; question.is({"{0} 的 {1} 分之 {2}"}, a, b, c)) return equation(a, "×", c / b, a * c / b);
   if (question.is({"half of {0}", "{0} 的一半"}, a)) return equation(a, "/", 2, a / 2);
   if (question.is({"distance between {0} and {1}", "{0} (和|与) {1} 相差 [多少]"}, a, b) ||
       (question.is({"difference between {0} and {1}"}, a, b) && !(may_be_a_name(a) && may_be_a_name(b))))
@@ -77,6 +94,8 @@ Reply percentages(const Question& question) {
     return question.answer(share.str(), "{} is {}% of {}", "{0} 是 {2} 的 {1}%", a.str(), share.shown(),
                            b.str());
   }
+  if (question.is({"(percent|percentage) change from {0} to {1}"}, a, b) && a > 0)
+    return equation(fmt::format("The change from {} to {}, in percent", a.str(), b.str()), (b - a) / a * 100);
   if (!question.wants_result()) return std::nullopt;
   if (question.is({"{0} increased by {1} (%|percent)", "{0} 增加 {1} %"}, a, b))
     return equation(fmt::format("{} × (1 + {}%)", a.str(), b.str()), a + a * b / 100);
@@ -92,7 +111,8 @@ Reply percentages(const Question& question) {
 Reply match_arithmetic(const Question& question) {
   Expression expression;
   if (question.is({"{0}"}, expression)) {
-    if (!expression.computed || looks_like_a_label(expression.typed, question.wants_result()))
+    if (!expression.computed || question.may_want_meaning() ||
+        looks_like_a_label(expression.typed, question.wants_result()))
       return std::nullopt;
     return equation(expression.shown, expression.value);
   }

@@ -14,9 +14,9 @@ struct Base {
 
 bool read(Cursor& in, Base& base) {
   base.named = true;
-  base.radix = in.take("binary")              ? 2
+  base.radix = in.take("(binary|bin)")        ? 2
                : in.take("octal")             ? 8
-               : in.take("decimal")           ? 10
+               : in.take("(decimal|dec)")     ? 10
                : in.take("(hexadecimal|hex)") ? 16
                                               : 0;
   if (base.radix != 0) return true;
@@ -94,14 +94,16 @@ Reply match_bases(const Question& question) {
   Spelling number;
   Base from;
   Base to;
-  if (question.is({"[convert] [the] {1} [number|value] {0} (to|into|in|as) {2}",
+  if (question.is({"[convert] [the] {1} [number|value] {0} (to|into|in|as) {2}", "[convert] {1} to {2} : {0}",
                    "[convert] {0} (\\( {1} \\)|[from|in] {1}) (to|into|in|as) {2}",
                    "[把|将] ({1} [的] {0}|{0} 从 {1}) (转换|转化|换算|转|化|换) [成|为|到] {2}",
                    "{1} [的] {0} (的|等于|是|用) {2} [表示] [多少]"},
                   number, from, to))
     return converted(question, number, from, to);
-  if (question.is({"[convert] {0} (to|into|in|as) {1}", "{1} [representation|value|form] (of|for) {0}",
-                   "[把|将] {0} (转换|转化|换算|转|化|换) [成|为|到] {1}", "{0} (的|用) {1} [表示]"},
+  if (question.is({"[convert] {0} (to|into|in|as) {1}", "(write|express) {0} (in|as) {1}",
+                   "{1} [representation|value|form] (of|for) {0}",
+                   "[把|将] {0} (转换|转化|换算|转|化|换) [成|为|到] {1}",
+                   "{0} (的|用) {1} [[怎么|如何] 表示]", "{0} (是|等于) {1} [的] 多少"},
                   number, to)) {
     if (number.prefix_radix == 0 && number.digits.size() > 1 && number.digits.front() == '0')
       return std::nullopt;

@@ -50,13 +50,13 @@ Reply present(const Question& question) {
   const bool wants_time =
       question.says({"what time is it [now|right now]",
                      "(what is|what's|whats|tell me) the [current|local] time [now|right now]",
-                     "[what is|what's] [the] current (date and time|time)", "现在 [是] 几点 [钟] [了]",
+                     "[what is|what's] [the] current (date and time|time)", "现在 [是] 几点 [钟|几分] [了]",
                      "(现在|当前) [的|是什么] 时间"});
   if (!wants_time &&
-      !question.says({"what (date|day) is it [today]",
-                      "(what is|what's|whats|tell me) the [current] date [today]",
-                      "[what is|what's|whats] today's date", "(what is|what's) today", "current date",
-                      "今天 [是] (几号|几月几号|几月几日|多少号)", "(今天|当前) [的] 日期"}))
+      !question.says(
+          {"what (date|day) is it [today]", "(what is|what's|whats|tell me) the [current] date [today]",
+           "[what is|what's|whats] (today's|todays) date", "(what is|what's) today", "current date",
+           "今天 [是] (几号|几月几号|几月几日|多少号|什么日期)", "(今天|当前) [的] 日期"}))
     return std::nullopt;
   const auto date = today(question.now());
   const auto weekday = date.weekday(question.chinese());

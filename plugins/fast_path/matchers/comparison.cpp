@@ -48,11 +48,14 @@ Reply verdict(const Question& question, const Expression& a, const Relation& cla
 Reply compared(const Question& question) {
   Expression a;
   Expression b;
-  const bool larger = question.is({"which [one|number] is (bigger|greater|larger) [:|,|?] {0} [,] or {1}",
-                                   "{0} (和|与|跟|,) {1} [,] (哪个|哪一个|谁) [数] [更|比较] 大"},
-                                  a, b);
-  if (larger || question.is({"which [one|number] is (smaller|less) [:|,|?] {0} [,] or {1}",
-                             "{0} (和|与|跟|,) {1} [,] (哪个|哪一个|谁) [数] [更|比较] 小"},
+  const bool larger =
+      question.is({"[which [one|number] (is|'s)] (bigger|greater|larger) [:|,|?] {0} [,] or {1}",
+                   "{0} (and|or|vs) {1} [,|:|?] which [one|number] is (bigger|greater|larger)",
+                   "{0} (和|与|跟|,) {1} [,] (哪个|哪一个|谁) [数字|数] [更|比较] 大 [一些]"},
+                  a, b);
+  if (larger || question.is({"(which [one|number] (is|'s) (smaller|less)|smaller) [:|,|?] {0} [,] or {1}",
+                             "{0} (and|or|vs) {1} [,|:|?] which [one|number] is smaller",
+                             "{0} (和|与|跟|,) {1} [,] (哪个|哪一个|谁) [数字|数] [更|比较] 小 [一些]"},
                             a, b)) {
     if (!a.value || !b.value) return std::nullopt;
     if (a.value == b.value) return question.answer("equal", "Neither: {}", "一样大：{}", ordered(a, b));

@@ -56,6 +56,15 @@ bool stands_for_something(std::string_view text) {
   return has_extension || shouted || text.ends_with("file") || text.find_first_of("\\/$") != text.npos;
 }
 
+/// "War and Peace": the work is meant, not its name.
+bool may_be_a_title(std::string_view text) {
+  const auto capital = [](char c) { return c >= 'A' && c <= 'Z'; };
+  const auto words = split(text, ' ');
+  return words.size() > 2 && capital(text.front()) && is_letter(text.back()) &&
+         capital(words.back().front()) &&
+         std::ranges::all_of(words, [&](auto word) { return word.size() <= 3 || capital(word.front()); });
+}
+
 std::optional<std::size_t> count(char kind, std::string_view text) {
   if (kind == 'l') return text.contains('\n') ? std::optional(lines_of(text).size()) : std::nullopt;
   const auto all = characters(text);
@@ -93,13 +102,16 @@ Reply match_counts(const Question& question) {
                            "文本“{}”里有 {} 个 {}（不分大小写）", text, times, one.letter);
   }
   Thing thing{'c'};
-  if (!question.is({"length of [the] [string|text|word] \"", "[字符串] \" 的长度"}) &&
+  if (!question.is(
+          {"how long is the string \"", "length of [the] [string|text|word] \"", "[字符串] \" 的长度"}) &&
       !question.is({"how many {0} [are there|are] in [the] [string|text|word|sentence|phrase] [:] \"",
                     "(count [the] [number of]|number of) {0} in [the] [string|text|word] [:] \"",
                     "how many {0} does [the] [string|text|word|sentence|phrase] \" (have|contain)",
-                    "{0} count (of|for) \"", "[字符串] \" [里|中] [一共|共] 有 (几|多少) [个] {0}",
-                    "[统计] \" 的 {0} 数"},
+                    "{0} count (of|for|:) \"", "count [the] {0} : \"",
+                    "[字符串] \" [这句话] [里|中] [一共|共] 有 (几|多少) [个] {0}", "[统计] \" 的 {0} 数"},
                    thing))
+    return std::nullopt;
+  if (may_be_a_title(text) && !question.text().contains("string") && !question.text().contains("sentence"))
     return std::nullopt;
   const auto found = count(thing.kind, text);
   if (!found) return std::nullopt;

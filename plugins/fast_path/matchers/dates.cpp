@@ -29,16 +29,35 @@ bool read(Cursor& in, Span& span) {
 }
 
 Reply leap_year(const Question& question) {
-  Digits year{4, 4};
-  if (!question.is({"(is|was) [the year] {0} [a] leap year", "will {0} be a leap year",
-                    "{0} [年] (是不是|是否是|是否为) 闰年"},
+  Year year{question.now()};
+  if (!question.is({"(is|was) [the year] {0} [a] leap year [or not]", "will {0} be a leap year",
+                    "check (if|whether) {0} is a leap year", "{0} [年] (是不是|是否是|是否为) 闰年"},
                    year) &&
       !(question.asks() && question.is({"{0} [年] 是闰年"}, year)))
     return std::nullopt;
-  if (!Date{.day = chrono::year(year.value) / 1 / 1}.ok()) return std::nullopt;
-  if (chrono::year(year.value).is_leap())
-    return question.answer("true", "Yes: {} is a leap year", "是：{} 年是闰年", year.value);
-  return question.answer("false", "No: {} is not a leap year", "不是：{} 年不是闰年", year.value);
+  const int number = static_cast<int>(year.value);
+  if (year.value.is_leap())
+    return question.answer("true", "Yes: {} is a leap year", "是：{} 年是闰年", number);
+  return question.answer("false", "No: {} is not a leap year", "不是：{} 年不是闰年", number);
+}
+
+Reply days_in(const Question& question) {
+  Year year{question.now()};
+  Month month;
+  const bool of_month = question.is({"(how many|number of) days [are there|are|were there] in {1} [of|,] {0}",
+                                     "{0} [年] [的] {1} [份] [一共|共] 有 (多少|几) 天"},
+                                    year, month);
+  if (!of_month && !question.is({"(how many|number of) days [are there|are|were there] in [the year] {0}",
+                                 "{0} [年] [一共|共] 有 (多少|几) 天"},
+                                year))
+    return std::nullopt;
+  const unsigned days = of_month ? static_cast<unsigned>((year.value / month.number / chrono::last).day())
+                        : year.value.is_leap() ? 366
+                                               : 365;
+  return question.answer(std::to_string(days),
+                         of_month ? "{0}-{1:02} has {2} days" : "The year {0} has {2} days",
+                         of_month ? "{0} 年 {1} 月有 {2} 天" : "{0} 年有 {2} 天",
+                         static_cast<int>(year.value), month.number, days);
 }
 
 Reply shifted(const Question& question) {
@@ -51,19 +70,21 @@ Reply shifted(const Question& question) {
     return true;
   };
   if (question.is({"[what (date|day) (is|was|will it be)|date] {0} before {1}", "{1} (-|minus) {0}",
-                   "{1} [的] ({0} (前|之前|以前)|(往前|之前|前|减去|减) {0}) [是 "
-                   "(哪天|哪一天|几号|几月几号)|的日期]"},
+                   "subtract {0} from {1}",
+                   "{1} [的] ({0} (前|之前|以前)|(往前 [推]|之前|前|减去|减) {0}) [是 "
+                   "(哪天|哪一天|几号|几月几号|什么日期)|的日期]"},
                   span, from) ||
       from_today({"(what (date|day) was [it]|date) {0} ago",
-                  "{0} (前|之前|以前) (是 (哪天|哪一天|几号|几月几号)|的日期)"})) {
+                  "{0} (前|之前|以前) (是 (哪天|哪一天|几号|几月几号|什么日期)|的日期)"})) {
     sign = -1;
   } else if (!question.is({"[what (date|day) (is|was|will it be)|date] {0} (after|from) {1}",
                            "{1} (+|plus) {0}", "add {0} to {1}",
-                           "{1} [的] ({0} (后|之后|以后)|(往后|之后|后|加上|加) {0}) [是 "
-                           "(哪天|哪一天|几号|几月几号)|的日期]"},
+                           "{1} [的] ({0} (后|之后|以后)|(往后 [推]|之后|后|加上|加) {0}) [是 "
+                           "(哪天|哪一天|几号|几月几号|什么日期)|的日期]"},
                           span, from) &&
              !from_today({"(what (date|day) (is [it]|will it be)|date) (in {0}|{0} from now)",
-                          "{0} (后|之后|以后) (是 (哪天|哪一天|几号|几月几号)|的日期)"})) {
+                          "what will the date be (in {0}|{0} from now)", "{0} from now",
+                          "{0} (后|之后|以后) (是 (哪天|哪一天|几号|几月几号|什么日期)|的日期)"})) {
     return std::nullopt;
   }
   // A month after 31 January is no day at all.
@@ -104,7 +125,10 @@ Reply days_between(const Question& question) {
 
 Reply match_dates(const Question& question) {
   Date date{question.now()};
-  if (question.is({"(what|which) (day [of the week]|weekday) (is|was|will|does|did) [it] {0} [be|fall on]",
+  const bool of_today = question.is({"what day of the week is it"});
+  if (of_today) date = today(question.now());
+  if (of_today ||
+      question.is({"(what|which) (day [of the week]|weekday) (is|was|will|does|did) [it] {0} [be|fall on]",
                    "(weekday|day of the week) (of|for) {0}", "{0} [是] (星期|周|礼拜) 几"},
                   date)) {
     return question.answer(std::string(date.weekday(false)), "{} is a {}", "{} 是{}", date.str(),
@@ -115,6 +139,7 @@ Reply match_dates(const Question& question) {
     return question.answer(date.str(), "That is {1}, {0}", "{}，{}", date.str(),
                            date.weekday(question.chinese()));
   if (auto reply = leap_year(question)) return reply;
+  if (auto reply = days_in(question)) return reply;
   if (auto reply = days_between(question)) return reply;
   return shifted(question);
 }

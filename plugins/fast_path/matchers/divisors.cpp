@@ -32,6 +32,12 @@ Reply division(const Question& question) {
     return question.answer(remainder().str(), "{} divided by {} leaves a remainder of {}",
                            "{} 除以 {} 的余数是 {}", a.str(), b.str(), remainder().str());
   }
+  if (question.is({"is {0} [an] (even|odd) [number]"}, a) && a.is_whole()) {
+    const bool even = (a / 2).is_whole();
+    const bool yes = even == question.is({"is {0} [an] even [number]"}, a);
+    return Answer{yes ? "true" : "false",
+                  fmt::format("{}: {} is {}", yes ? "Yes" : "No", a.str(), even ? "even" : "odd")};
+  }
   if (question.is({"is {0} (divisible by|a multiple of) {1}", "is {1} a (factor|divisor) of {0}",
                    "does {1} divide {0}", "{0} (能否|能不能|是否能|能) 被 {1} 整除"},
                   a, b) &&

@@ -40,13 +40,28 @@ std::vector<std::int64_t> prime_factors(std::int64_t n) {
   return factors;
 }
 
+Reply next_prime(const Question& question) {
+  Number number;
+  if (!question.is({"(next|first|smallest) prime [number] (after|above|greater than) {0}",
+                    "大于 {0} 的最小 [的] (质|素) 数"},
+                   number))
+    return std::nullopt;
+  const auto n = number.within(0, kLargestFactorised);
+  if (!n) return std::nullopt;
+  auto next = *n + 1;
+  while (!is_prime(next)) ++next;
+  return question.answer(std::to_string(next), "The first prime after {} is {}", "大于 {} 的最小质数是 {}",
+                         *n, next);
+}
+
 }  // namespace
 
 Reply match_primes(const Question& question) {
   Number number;
-  if (question.is({"prime (factors|factorization|factorisation) of {0}", "(factorize|factorise) {0}",
-                   "[把|将] {0} 分解质因数", "分解质因数 [:] {0}", "{0} 的质因数 [分解]"},
-                  number)) {
+  if (question.is(
+          {"[list the] prime (factors|factorization|factorisation) of {0}", "(factorize|factorise) {0}",
+           "[把|将] {0} 分解质因数", "分解质因数 [:] {0}", "{0} 的质因数 [分解]"},
+          number)) {
     const auto n = number.within(2, kLargestFactorised);
     if (!n) return std::nullopt;
     const auto factors = prime_factors(*n);
@@ -54,13 +69,14 @@ Reply match_primes(const Question& question) {
                   fmt::format("{} = {}", *n, fmt::join(factors, " × "))};
   }
   const bool asks_prime =
-      question.is({"is {0} [a] prime [number]", "{0} (是不是|是否是|是否为|是否) [一个] (质|素) 数"},
+      question.is({"is {0} [a] prime [number]", "(check|tell me) (if|whether) {0} is [a] prime [number]",
+                   "{0} (是不是|是否是|是否为|是否) [一个] (质|素) 数"},
                   number) ||
       (question.asks() && question.is({"{0} 是 [一个] (质|素) 数"}, number));
   if (!asks_prime &&
       !question.is({"is {0} [a] composite [number]", "{0} (是不是|是否是|是否为) 合数"}, number) &&
       !(question.asks() && question.is({"{0} 是合数"}, number)))
-    return std::nullopt;
+    return next_prime(question);
   const auto n = number.within(0, INT64_MAX);
   if (!n) return std::nullopt;
   if (*n < 2)

@@ -42,17 +42,57 @@ Number rounded_root(const Expression& root, const Number& step) {
   return ((halves + 1) / 2).floor() * step;
 }
 
+/// Up and down are clear only for a number above zero.
+Reply directed(const Question& question) {
+  Number number;
+  const bool down =
+      question.is({"floor of {0}", "round (down {0}|{0} down)", "[把|将] {0} 向下取整"}, number);
+  if (!down &&
+      !question.is({"(ceiling|ceil) of {0}", "round (up {0}|{0} up)", "[把|将] {0} 向上取整"}, number))
+    return std::nullopt;
+  if (number < 0 || number.is_whole()) return std::nullopt;
+  const auto value = (number.floor() + (down ? 0 : 1)).str();
+  return question.answer(value, down ? "{} rounded down is {}" : "{} rounded up is {}",
+                         down ? "{} 向下取整是 {}" : "{} 向上取整是 {}", number.str(), value);
+}
+
+/// The step that leaves `figures` significant figures of `number`.
+Number step_for_figures(const Number& number, const Number& figures) {
+  if (!(number.abs() > 0) || !figures.within(1, kMostPlaces)) return {};
+  Number leading = 1;
+  while (leading <= number.abs()) leading = leading * 10;
+  while (leading / 10 > number.abs()) leading = leading / 10;
+  return leading / Number(10).pow(figures);
+}
+
+bool asks_to_round(const Question& question, Expression& exact, Step& step) {
+  if (question.is({"round [off] {0} [off] to {1}", "{0} [,] (rounded|correct) to {1}",
+                   "[把|将] {0} [,] 四舍五入 [,] (到|至|保留|精确到) {1}", "[把|将] {0} [,] 保留 {1}",
+                   "[把|将] {0} [,] 精确到 {1}"},
+                  exact, step))
+    return true;
+  // "2 to 3 decimal places" is a range.
+  if (question.is({"{0} [,] to {1}"}, exact, step))
+    return exact.computed || !exact.value.within(0, step.size < 1 ? kMostPlaces : 0);
+  if (Number figures;
+      question.is({"[round] {0} [rounded] to {1} (significant (figures|figure|digits)|sig figs)",
+                   "[把|将] {0} [,] 保留 {1} 位有效数字"},
+                  exact, figures)) {
+    step.size = step_for_figures(exact.value, figures);
+    return exact.value > figures || !exact.value.is_whole();
+  }
+  // "Round 2" is a turn, and round(2.5) is whatever its language says.
+  step.size = 1;
+  return question.is({"round {0}", "[把|将] {0} 四舍五入 [取整]"}, exact) && !exact.computed &&
+         !exact.value.is_whole() && !exact.typed.starts_with('(');
+}
+
 }  // namespace
 
 Reply match_rounding(const Question& question) {
   Expression exact;
   Step step;
-  if (!question.is({"round [off] {0} [off] to {1}", "{0} [,] [rounded|correct] to {1}",
-                    "[把|将] {0} [,] 四舍五入 [,] (到|至|保留|精确到) {1}", "[把|将] {0} [,] 保留 {1}",
-                    "[把|将] {0} [,] 精确到 {1}"},
-                   exact, step) ||
-      exact.percent)
-    return std::nullopt;
+  if (!asks_to_round(question, exact, step) || exact.percent) return directed(question);
   const auto value = exact.value ? exact.value.rounded(step.size) : rounded_root(exact, step.size);
   if (!value) return std::nullopt;
   const bool tie = (value - exact.value).abs() * 2 == step.size;

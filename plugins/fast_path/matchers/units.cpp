@@ -27,7 +27,33 @@ bool read(Cursor& in, Amount& amount) {
       return in.take("of (an|a)");
     }
   }
+  if (in.take("个半")) amount.value = amount.value + Number(1) / 2;
   in.take("[of (an|a)|个]");
+  return true;
+}
+
+/// An amount of a unit, perhaps with a smaller part: "5 km", "5 feet 11 inches".
+struct Quantity {
+  Amount amount;
+  Unit unit;
+  std::string shown;
+};
+
+bool read(Cursor& in, Quantity& quantity) {
+  auto& [amount, unit, shown] = quantity;
+  if (!in.take("{0} {1}", std::array{Slot(&amount), Slot(&unit)})) return false;
+  shown = unit.counting(amount.value);
+  auto after = in;
+  Number rest;
+  Unit smaller;
+  const bool adds_up = unit.dimension == Dimension::length || unit.dimension == Dimension::mass ||
+                       unit.dimension == Dimension::time;
+  if (adds_up && after.take("[and] {0} {1}", std::array{Slot(&rest), Slot(&smaller)}) &&
+      smaller.dimension == unit.dimension && amount.value > 0 && rest > 0 && smaller.size() < unit.size()) {
+    in = after;
+    amount.value = amount.value + rest * smaller.size() / unit.size();
+    shown += ' ' + smaller.counting(rest);
+  }
   return true;
 }
 
@@ -43,14 +69,15 @@ bool means_something_else(const Question& question, const Number& amount, const 
 }  // namespace
 
 Reply match_units(const Question& question) {
-  Amount amount;
-  Unit from;
+  Quantity quantity;
+  const auto& [amount, from, shown] = quantity;
   Unit to;
-  if (!question.is({"[convert] {0} {1} (in|to|into|as|= ?|is how many|equals how many) {2}",
-                    "how many {2} ([are there|are|is] in|is|are|make) {0} {1}",
-                    "[把|将] {0} {1} (换算|转换|转化|转|换|化) [成|为|到] [多少] {2}",
-                    "{0} {1} [等于|是|有|合|=] (多少|几) [个] {2}"},
-                   amount, from, to) ||
+  if (!question.is(
+          {"[convert|how (long|far|big|heavy) is] {0} (in|to|into|as|->|= ?|is how many|equals how many) {1}",
+           "how many {1} ([are there|are|is] in|is|are|make) {0}",
+           "[把|将] {0} (换算|转换|转化|转|换|化) [成|为|到] [是] [多少] {1}",
+           "{0} [等于|是|有|合|=] (多少|几) [个] {1}"},
+          quantity, to) ||
       from.dimension != to.dimension || from.name == to.name ||
       means_something_else(question, amount.value, from))
     return std::nullopt;
@@ -58,9 +85,8 @@ Reply match_units(const Question& question) {
   const auto value = base / to.size() - to.zero();
   if (!value || base < 0) return std::nullopt;
   const auto near = value.approximation();
-  auto text = near.empty()
-                  ? fmt::format("{} = {}", from.counting(amount.value), to.counting(value))
-                  : fmt::format("{} ≈ {} {} (= {})", from.counting(amount.value), near, to.name, value.str());
+  auto text = near.empty() ? fmt::format("{} = {}", shown, to.counting(value))
+                           : fmt::format("{} ≈ {} {} (= {})", shown, near, to.name, value.str());
   const auto binary =
       from.dimension == Dimension::data ? amount.value * from.size_in_1024s() / to.size_in_1024s() : value;
   if (binary != value) {

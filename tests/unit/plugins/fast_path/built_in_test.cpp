@@ -305,6 +305,54 @@ How many words are in "one" and "two"?
   CHECK(value_of("How many lines are in \"a\nb\nc\"?") == "3");
 }
 
+TEST_CASE("politeness, traditional characters and Chinese numerals change no answer") {
+  expect(R"(
+Hi! Can you calculate 19 * 3 for me? => 57
+Could you tell me what 8*9 is? => 72
+能帮我算下 14*5 吗 => 70
+請問15減6等於幾 => 9
+二点五乘以四是多少 => 10
+四分之一加二分之一等于多少 => 0.75
+二〇二八年是闰年吗 => true
+二〇〇〇年一月一日是星期几 => Saturday
+两个半小时是多少分钟 => 150
+)");
+}
+
+TEST_CASE("series, months, mixed units and other ways to round") {
+  expect(R"(
+sum of the numbers from 1 to 10 => 55
+从1加到10等于多少 => 55
+How many days are in February 2100? => 28
+明年二月有几天 => 29
+What day of the week is it? => Wednesday
+6 ft 1 in to cm => 185.42
+Is 15 even? => false
+What is the next prime after 89? => 97
+round 0.04567 to 2 significant figures => 0.046
+round 1000 to 1 significant figure => 1000
+round 4.6 => 5
+round 4.1 up => 5
+4.9向下取整 => 4
+)");
+}
+
+TEST_CASE("names, titles and follow-ups that read like a calculation are declined") {
+  expect(R"(
+What is 2560x1440?
+7*24是什么
+一加12
+2 to 3 decimal places
+round(2.5)
+round -2.5 up
+可以从100加到200吗
+可以1+3吗
+三分之一
+2^3分之1是多少
+How many words are in "Pride and Prejudice"?
+)");
+}
+
 TEST_CASE("an answer restates the question and marks rounding") {
   CHECK(match_built_in("what is 1+2*3", kNow)->answer == "1 + 2 × 3 = 7");
   CHECK(match_built_in("1 divided by 3", kNow)->answer == "1 / 3 = 1/3 ≈ 0.333333");
