@@ -37,6 +37,15 @@ bool looks_overflowed(std::string_view value) {
   return value.contains("e+") && value.find_first_not_of("-+.0123456789e") == value.npos;
 }
 
+/// A prompt that has no shape stands for itself.
+std::set<std::string> shapes_answered_by(const Detector& detector) {
+  std::set<std::string> shapes;
+  for (const auto& test : detector.tests) {
+    if (test.value) shapes.insert(shape_of(test.prompt).value_or(test.prompt));
+  }
+  return shapes;
+}
+
 }  // namespace
 
 Task<AssistantMessage> FastPath::answer(ModelRequest& request, Next<LlmStream> next) {
@@ -80,13 +89,17 @@ Task<std::optional<Detection>> FastPath::detect(ModelRequest& request, Opening o
     co_return co_await ask_learned(std::move(triggered), std::move(prompt), &request.dialogue);
   if (!shape) co_return std::nullopt;
 
-  const auto earlier = shapes_.example(*shape);
+  auto earlier = shapes_.example(*shape);
   if ((!earlier && learning_ == Learning::on_repeat) || shapes_.tried(*shape)) co_return std::nullopt;
   // What a built-in left alone because of its context needs no detector.
   if (opening.follows_model && match_built_in(prompt, std::time(nullptr))) co_return std::nullopt;
-  std::vector examples{prompt};
-  if (earlier && *earlier != prompt) examples.insert(examples.begin(), *earlier);
-  auto learnt = co_await learn_from(*request.agent, std::move(examples));
+  if (earlier) {
+    // What was typed in another project is not for this one's provider, nor for its detector files.
+    const auto session = host_.sessions().find(earlier->session);
+    if (!session || session->workspace != request.agent->workspace() || earlier->prompt == prompt)
+      earlier.reset();
+  }
+  auto learnt = co_await learn_from(*request.agent, std::move(prompt), std::move(earlier));
   if (learnt) co_return std::move(*learnt);
   log::info("no detector was learned: {}", learnt.error());
   co_return std::nullopt;
@@ -124,25 +137,28 @@ std::vector<std::string> FastPath::recent_prompts(const Agent& agent, const Dete
     if (const auto* user = std::get_if<UserMessage>(&entry)) prompts.emplace_back(trim(user->text));
   }
   // Those of the detector's own kind are its to answer.
-  std::set<std::string> own;
-  for (const auto& test : detector.tests) {
-    if (test.value) own.insert(shape_of(test.prompt).value_or(test.prompt));
-  }
+  const auto own = shapes_answered_by(detector);
   std::erase_if(prompts, [&](const auto& prompt) { return own.contains(shape_of(prompt).value_or(prompt)); });
   return prompts;
 }
 
-Task<Result<Detection>> FastPath::learn_from(Agent& agent, std::vector<std::string> examples) {
-  const auto prompt = examples.back();
+Task<Result<Detection>> FastPath::learn_from(Agent& agent, std::string prompt,
+                                             std::optional<Example> earlier) {
+  std::vector examples{prompt};
+  std::vector sessions{std::string(agent.id())};
+  if (earlier) {
+    examples.insert(examples.begin(), earlier->prompt);
+    sessions.push_back(earlier->session);
+  }
   const auto shape = shape_of(prompt);
-  // A request that throws is no refusal: the shape keeps its try.
+  // A first request that throws is no refusal: the shape keeps its try.
   auto draft = co_await draft_detector(agent, std::move(examples));
   if (shape) shapes_.mark_tried(*shape);
   if (!draft) co_return std::unexpected(draft.error());
   const auto checked = co_await check(*draft, recent_prompts(agent, *draft));
   if (!checked) co_return std::unexpected(checked.error());
 
-  const auto saved = store_.add(std::move(*draft));
+  const auto saved = store_.add(std::move(*draft), sessions);
   store_.count_hit(saved);
   agent.emit(Notice{fmt::format("learned the detector {0}: see `foregone detectors show {0}`", saved.name)});
   co_return detection_by(saved, *std::ranges::find(saved.tests, prompt, &DetectorTest::prompt)->value);
@@ -157,13 +173,13 @@ Task<std::optional<Detection>> FastPath::try_prompt(std::string prompt) {
 }
 
 Task<Result<Detection>> FastPath::learn(Agent& agent, std::string prompt) {
-  std::vector examples{std::string(trim(prompt))};
-  if (examples.front().size() > kLongestLearnedPrompt)
+  prompt = std::string(trim(prompt));
+  if (prompt.size() > kLongestLearnedPrompt)
     throw UsageError("the prompt is over {} bytes, too long for a detector: shorten it",
                      kLongestLearnedPrompt);
   if (const auto known = co_await try_prompt(prompt))
     co_return failure("{} answers it already", known->detector);
-  co_return co_await learn_from(agent, std::move(examples));
+  co_return co_await learn_from(agent, std::move(prompt), std::nullopt);
 }
 
 std::vector<Detector> FastPath::list() {
@@ -199,8 +215,14 @@ void FastPath::erase(std::string_view name) {
   const auto detector = learned(name);
   store_.erase(detector);
   // Or the next prompt of its kind would bring it back.
-  for (const auto& test : detector.tests) {
-    if (const auto shape = shape_of(test.prompt); shape && test.value) shapes_.mark_tried(*shape);
+  for (const auto& shape : shapes_answered_by(detector)) shapes_.mark_tried(shape);
+}
+
+void FastPath::erase_session(Host& host, std::string_view session) {
+  Shapes shapes(host.home());
+  shapes.erase_session(session);
+  for (const auto& detector : Store(host.home(), host.workspace()).erase_session(session)) {
+    for (const auto& shape : shapes_answered_by(detector)) shapes.unmark_tried(shape);
   }
 }
 

@@ -18,6 +18,9 @@ class FastPath final : public Detectors {
   /// The listener for `llm/stream`. No fault of the fast path's own ends a turn: the model is asked instead.
   Task<AssistantMessage> answer(ModelRequest& request, Next<LlmStream> next);
 
+  /// Removes the session's prompts, and the candidates whose tests hold them.
+  static void erase_session(Host& host, std::string_view session);
+
   Task<std::optional<Detection>> try_prompt(std::string prompt) override;
   Task<Result<Detection>> learn(Agent& agent, std::string prompt) override;
   std::vector<Detector> list() override;
@@ -33,8 +36,7 @@ class FastPath final : public Detectors {
                                              Dialogue* live);
   Task<std::optional<Detection>> detect(ModelRequest& request, Opening opening,
                                         std::optional<std::string> shape);
-  /// The last example is the prompt to answer.
-  Task<Result<Detection>> learn_from(Agent& agent, std::vector<std::string> examples);
+  Task<Result<Detection>> learn_from(Agent& agent, std::string prompt, std::optional<Example> earlier);
   std::vector<std::string> recent_prompts(const Agent& agent, const Detector& detector);
   StoredDetector learned(std::string_view name);
 

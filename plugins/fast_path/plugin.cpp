@@ -31,9 +31,7 @@ const Plugin& fast_path_plugin() {
       .apply = apply,
       .commands = fast_path::commands(),
       .flags = {{.name = "--no-fast-path", .key = "enabled", .help = "Send every prompt to the model"}},
-      .erase_session = [](Host& host, std::string_view session) {
-        fast_path::Shapes(host.home()).erase_session(session);
-      }};
+      .erase_session = FastPath::erase_session};
   return plugin;
 }
 

@@ -90,6 +90,41 @@ test("ordinary work pays no extra request, and a refusal is remembered", async (
   assert.deepEqual(requests, [1, 2, 1]);
 });
 
+test("a prompt from another workspace is not sent along for learning", async (t) => {
+  const world = new World(t);
+  const other = new World(t);
+  await other.turn([roman(777), ...other.script([{ text: "DCCLXXVII" }])], { env: { FOREGONE_HOME: world.home } });
+  const model = await chatModel(t, lesson());
+  assert.match((await world.turn([roman(14), ...model.flags])).result.text, /^XIV\n/);
+  assert.doesNotMatch(JSON.stringify(model.requests), /Write 777/);
+});
+
+test("deleting a session takes the candidate that holds its prompt off the disk", async (t) => {
+  const world = new World(t);
+  const first = await ask(world, roman(1994));
+  const repeat = await ask(world, roman(14), lesson());
+  assert.match(repeat.text, /^XIV\n/);
+  assert.equal((await world.foregone(["sessions", "delete", first.session])).code, 0);
+  assert.deepEqual(await learned(world), []);
+  for (const file of fs.readdirSync(world.home, { withFileTypes: true }).filter((entry) => entry.isFile()))
+    assert.equal(fs.readFileSync(`${world.home}/${file.name}`).includes(roman(1994)), false, file.name);
+
+  await ask(world, roman(1994));
+  assert.match((await ask(world, roman(14), lesson())).text, /^XIV\n/);
+  await world.foregone(["detectors", "promote", ROMAN.name, "--yes"]);
+  assert.equal((await world.foregone(["sessions", "delete", "last"])).code, 0);
+  assert.equal((await ask(world, roman(9))).text, "IX");
+});
+
+test("a try whose code was paid for is not made again when its tests could not be had", async (t) => {
+  const world = new World(t);
+  world.configure({ "fast-path": { learn: "on-miss" } });
+  const refuse = (response) => response.writeHead(400).end("{}");
+  const model = await chatModel(t, [{ text: lesson()[0].text }, refuse, { text: "XIV" }, { text: "XV" }]);
+  for (const n of [14, 15]) await world.turn([roman(n), ...model.flags]);
+  assert.equal(model.requests.length, 4);
+});
+
 test("on-miss learns at once, off never, and a useless reply does not break the turn", async (t) => {
   const world = new World(t);
   world.configure({ "fast-path": { learn: "off" } });

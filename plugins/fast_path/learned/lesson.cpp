@@ -78,10 +78,16 @@ Task<Result<Detector>> draft_detector(Agent& agent, std::vector<std::string> exa
   if (detector.description.empty() || detector.trigger.empty() || detector.source.empty())
     co_return failure("the model's reply was not a detector");
 
-  const auto exam = co_await agent.ask_aside(
-      "testing a detector", std::string(kExaminer),
-      fmt::format("Write tests for this program: {}\nExamples:{}", detector.description, listed));
-  detector.tests = tests_in(object_in(exam.text));
+  try {
+    const auto exam = co_await agent.ask_aside(
+        "testing a detector", std::string(kExaminer),
+        fmt::format("Write tests for this program: {}\nExamples:{}", detector.description, listed));
+    detector.tests = tests_in(object_in(exam.text));
+  } catch (const Error& error) {
+    if (is_cancellation(error)) throw;
+    // The code has been paid for, so this try counts.
+    co_return failure("its tests could not be written: {}", error.what());
+  }
   for (const auto& example : examples) {
     const auto answers = [&](const DetectorTest& test) { return test.prompt == example && test.value; };
     if (std::ranges::none_of(detector.tests, answers))

@@ -45,10 +45,11 @@ bool Shapes::has_tables() {
   return home_.has_database() && home_.database().has_tables_of("detector_shapes");
 }
 
-std::optional<std::string> Shapes::example(std::string_view shape) {
+std::optional<Example> Shapes::example(std::string_view shape) {
   if (!has_tables()) return std::nullopt;
-  auto row = tables().query("SELECT prompt FROM detector_examples WHERE shape=?", {sha256(shape)});
-  return row.next() ? std::optional(std::string(row.text(0))) : std::nullopt;
+  auto row = tables().query("SELECT prompt, session FROM detector_examples WHERE shape=?", {sha256(shape)});
+  return row.next() ? std::optional(Example{std::string(row.text(0)), std::string(row.text(1))})
+                    : std::nullopt;
 }
 
 void Shapes::note_plain_answer(std::string_view shape, std::string_view session, std::string_view prompt) {
@@ -78,6 +79,10 @@ bool Shapes::tried(std::string_view shape) {
 
 void Shapes::mark_tried(std::string_view shape) {
   tables().run("REPLACE INTO detector_tries VALUES(?)", {sha256(shape)});
+}
+
+void Shapes::unmark_tried(std::string_view shape) {
+  if (has_tables()) tables().run("DELETE FROM detector_tries WHERE shape=?", {sha256(shape)});
 }
 
 }  // namespace foregone::fast_path

@@ -14,12 +14,17 @@ namespace foregone::fast_path {
 /// that holds both words and such a literal.
 std::optional<std::string> shape_of(std::string_view prompt);
 
+struct Example {
+  std::string prompt;
+  std::string session;
+};
+
 class Shapes {
  public:
   explicit Shapes(Home& home) : home_(home) {}
 
   /// The last prompt of this shape, if a model answered it without tools.
-  std::optional<std::string> example(std::string_view shape);
+  std::optional<Example> example(std::string_view shape);
   void note_plain_answer(std::string_view shape, std::string_view session, std::string_view prompt);
   void note_tool_use(std::string_view shape);
   /// The newest example of each shape.
@@ -29,6 +34,7 @@ class Shapes {
   /// Whether learning has had its one unasked try at this shape, whatever came of it.
   bool tried(std::string_view shape);
   void mark_tried(std::string_view shape);
+  void unmark_tried(std::string_view shape);
 
  private:
   Database& tables();

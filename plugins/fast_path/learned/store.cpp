@@ -33,7 +33,9 @@ Database& Store::tables() {
   home_.database().migrate("detectors", {R"(
     CREATE TABLE detectors(sha256 TEXT PRIMARY KEY, trigger TEXT NOT NULL, keys TEXT NOT NULL,
                            hits INTEGER NOT NULL DEFAULT 0, set_aside TEXT NOT NULL) WITHOUT ROWID;
-    CREATE TABLE detector_candidates(name TEXT PRIMARY KEY, sha256 TEXT NOT NULL, document TEXT NOT NULL))"});
+    CREATE TABLE detector_candidates(name TEXT PRIMARY KEY, sha256 TEXT NOT NULL, document TEXT NOT NULL))",
+                                         "CREATE TABLE detector_sessions(session TEXT, sha256 TEXT, PRIMARY "
+                                         "KEY(session, sha256)) WITHOUT ROWID"});
   return home_.database();
 }
 
@@ -167,7 +169,7 @@ std::optional<StoredDetector> Store::find(std::string_view name) {
   return candidate ? candidate : load(name, Tier::promoted);
 }
 
-StoredDetector Store::add(Detector detector) {
+StoredDetector Store::add(Detector detector, std::span<const std::string> sessions) {
   const auto text = document_of(detector);
   const auto hash = sha256(text);
   const auto built_in = built_in_names();
@@ -179,6 +181,8 @@ StoredDetector Store::add(Detector detector) {
   record(hash, detector);
   home_.database().run("UPDATE detectors SET set_aside='' WHERE sha256=?", {hash});
   home_.database().run("INSERT INTO detector_candidates VALUES(?,?,?)", {detector.name, hash, text});
+  for (const auto& session : sessions)
+    home_.database().run("REPLACE INTO detector_sessions VALUES(?,?)", {session, hash});
   transaction.commit();
   ++changes_in_this_process;
   return {std::move(detector), hash};
@@ -202,6 +206,28 @@ void Store::erase(const StoredDetector& detector) {
   ++changes_in_this_process;
 }
 
+std::vector<StoredDetector> Store::erase_session(std::string_view session) {
+  std::vector<StoredDetector> erased;
+  if (!has_tables()) return erased;
+  std::vector<std::string> names;
+  for (auto rows = tables().query(
+           "SELECT name FROM detector_candidates JOIN detector_sessions USING(sha256) WHERE session=?",
+           {session});
+       rows.next();)
+    names.emplace_back(rows.text(0));
+  for (const auto& name : names) {
+    auto detector = load(name, Tier::candidate);
+    if (!detector) continue;
+    erase(*detector);
+    erased.push_back(std::move(*detector));
+  }
+  // A trigger holds its prompt's words, and outlives a deleted candidate. A promoted one keeps its row.
+  tables().run("DELETE FROM detectors WHERE sha256 IN (SELECT sha256 FROM detector_sessions WHERE session=?)",
+               {session});
+  tables().run("DELETE FROM detector_sessions WHERE session=?", {session});
+  return erased;
+}
+
 fs::path Store::promote(const StoredDetector& candidate) {
   const auto text = document(candidate.name, Tier::candidate).value_or("");
   if (sha256(text) != candidate.sha256)
@@ -221,6 +247,7 @@ fs::path Store::promote(const StoredDetector& candidate) {
     throw Error("cannot write {}: {}", file.string(), why);
   }
   trust(home_, file, text);
+  tables().run("DELETE FROM detector_sessions WHERE sha256=?", {candidate.sha256});
   erase(candidate);
   return file;
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,7 +31,10 @@ class Store {
   std::optional<StoredDetector> find(std::string_view name);
 
   /// Saves a candidate, under its name with a number added if that is taken.
-  StoredDetector add(Detector detector);
+  /// It lasts as long as all the `sessions` whose prompts it was learned from, unless it is promoted.
+  StoredDetector add(Detector detector, std::span<const std::string> sessions);
+  /// Returns the candidates that went with the session.
+  std::vector<StoredDetector> erase_session(std::string_view session);
   void count_hit(const StoredDetector& detector);
   /// An empty reason puts it back in service.
   void set_aside(const StoredDetector& detector, std::string_view reason);
