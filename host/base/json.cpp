@@ -1,5 +1,7 @@
 #include "host/base/json.hpp"
 
+#include <algorithm>
+#include <array>
 #include <boost/json/parse.hpp>
 #include <cmath>
 
@@ -79,22 +81,28 @@ std::string json_text(const json::value& value) {
 }
 
 void append_json_string(std::string& out, std::string_view text) {
+  // For each byte, the letter of its escape, or 0.
+  static constexpr auto kLetters = [] {
+    std::array<char, 256> letters{};
+    std::fill_n(letters.begin(), ' ', 'u');
+    letters['"'] = '"';
+    letters['\\'] = '\\';
+    letters['\n'] = 'n';
+    letters['\r'] = 'r';
+    letters['\t'] = 't';
+    return letters;
+  }();
+  const auto letter_of = [](unsigned char byte) { return kLetters[byte]; };
   out += '"';
-  std::size_t copied = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto byte = static_cast<unsigned char>(text[at]);
-    if (byte >= 0x20 && byte != '"' && byte != '\\') continue;
-    out.append(text, copied, at - copied);
-    copied = at + 1;
-    static constexpr std::string_view kNamed = "\"\\\n\r\t";
-    if (const auto named = kNamed.find(text[at]); named != std::string_view::npos) {
-      out += '\\';
-      out += "\"\\nrt"[named];
-    } else {
-      out += fmt::format("\\u{:04x}", byte);
-    }
+  for (const auto* from = text.begin();;) {
+    const auto* special = std::find_if(from, text.end(), letter_of);
+    out.append(from, special - from);
+    if (special == text.end()) break;
+    out += '\\';
+    out += letter_of(*special);
+    if (out.back() == 'u') out += fmt::format("{:04x}", static_cast<unsigned char>(*special));
+    from = special + 1;
   }
-  out.append(text, copied);
   out += '"';
 }
 

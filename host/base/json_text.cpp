@@ -71,11 +71,40 @@ std::size_t closing_quote(std::string_view text, std::size_t open) {
   return text.size();
 }
 
+/// The character that a backslash and `letter` stand for; 0 if they are no whole escape.
+char unescaped(char letter) {
+  switch (letter) {
+    case 'n':
+      return '\n';
+    case 't':
+      return '\t';
+    case 'r':
+      return '\r';
+    case '"':
+    case '\\':
+      return letter;
+    default:
+      return 0;
+  }
+}
+
+/// A text that is JSON exactly if `text` is, with the common escapes overwritten. After a string's first
+/// escape, Boost.JSON reads it several times more slowly.
+std::string with_escapes_blanked(std::string_view text) {
+  std::string plain(text);
+  for (auto at = text.find('\\'); at < text.size() - 1; at = text.find('\\', at + 2)) {
+    if (unescaped(text[at + 1]) != 0) plain[at] = plain[at + 1] = '_';
+  }
+  return plain;
+}
+
 /// What stands between the commas and colons directly inside a container that starts with `opener`.
 std::vector<std::string_view> top_level_parts(std::string_view text, char opener) {
   text = trim(text);
   std::vector<std::string_view> parts;
   if (!text.starts_with(opener)) return parts;
+  constexpr std::size_t kUsualParts = 16;
+  parts.reserve(kUsualParts);
   std::size_t start = 1;
   int depth = 0;
   for (std::size_t at = 1; at < text.size(); ++at) {
@@ -94,6 +123,8 @@ std::vector<std::string_view> top_level_parts(std::string_view text, char opener
 }  // namespace
 
 Result<void> check_json(std::string_view text, DuplicateKeys duplicates) {
+  std::string plain;
+  if (duplicates == DuplicateKeys::allow && text.contains('\\')) text = plain = with_escapes_blanked(text);
   json::parse_options options;
   options.max_depth = kMaxJsonDepth;
   json::basic_parser<Checker> parser(options, duplicates);
@@ -112,6 +143,7 @@ bool is_json_object(std::string_view text) {
 std::vector<JsonMember> json_members(std::string_view object) {
   const auto parts = top_level_parts(object, '{');
   std::vector<JsonMember> members;
+  members.reserve(parts.size() / 2);
   for (std::size_t at = 0; at + 1 < parts.size(); at += 2) {
     members.push_back({json_string_value(parts[at]).value_or(""), parts[at + 1]});
   }
@@ -132,10 +164,20 @@ std::optional<std::string_view> json_member(std::string_view object, std::string
 
 std::optional<std::string> json_string_value(std::string_view value) {
   if (value.size() < 2 || !value.starts_with('"')) return std::nullopt;
-  if (!value.contains('\\')) return std::string(value.substr(1, value.size() - 2));
-  const auto parsed = parse_json(value);
-  if (!parsed) return std::nullopt;
-  return std::string(parsed->get_string());
+  auto rest = value.substr(1, value.size() - 2);
+  std::string text;
+  text.reserve(rest.size());
+  for (auto at = rest.find('\\'); at != std::string_view::npos; at = rest.find('\\')) {
+    const char meant = at + 1 < rest.size() ? unescaped(rest[at + 1]) : '\0';
+    if (meant == 0) {
+      const auto parsed = parse_json(value);
+      return parsed ? std::optional(std::string(parsed->get_string())) : std::nullopt;
+    }
+    text.append(rest.substr(0, at)).push_back(meant);
+    rest.remove_prefix(at + 2);
+  }
+  text += rest;
+  return text;
 }
 
 std::string compact_json(std::string_view value) {

@@ -27,6 +27,19 @@ TEST_CASE("text that is cut off, goes on after its value or nests too deeply is 
   CHECK_FALSE(check_json(std::string(kMaxJsonDepth + 1, '[') + std::string(kMaxJsonDepth + 1, ']')));
 }
 
+TEST_CASE("escapes are judged and read as the full parser does it") {
+  CHECK(rc::check([] {
+    const auto piece = rc::gen::element<std::string>("\\", "\\\\", "\"", "\\\"", "n", "\\n", "\\/", "\\u00e9",
+                                                     "\\ud83d", "\\ude00", "é", "\n", " ", "\xff");
+    const auto pieces = *rc::gen::resize(5, rc::gen::container<std::vector<std::string>>(piece));
+    const auto text = fmt::format(R"("{}")", fmt::join(pieces, ""));
+    const auto parsed = parse_json(text);
+    RC_ASSERT(check_json(text).has_value() == parsed.has_value());
+    if (parsed) RC_ASSERT(json_string_value(text).value() == std::string(parsed->get_string()));
+  }));
+  CHECK_FALSE(check_json(R"([1,\n2])"));
+}
+
 TEST_CASE("a double is written in its shortest form") {
   CHECK(json_text(json::array{0.1, 75.0, -3}) == "[0.1,75,-3]");
 }
