@@ -190,7 +190,9 @@ Row load_row(std::string_view id, const LibraryRow& declared, const Home& home) 
     if (!plugin->flags.empty()) throw Error("{} has flags, which only a built-in plugin can add", id);
     if (!plugin->config_schema.empty() && !is_json_object(plugin->config_schema))
       throw Error("the config schema of {} is not a JSON object", id);
-    return default_row(*plugin);
+    auto row = default_row(*plugin);
+    row.from_library = true;
+    return row;
   } catch (const std::exception& error) {
     throw UsageError("{}: {}", declared.origin, error.what());
   }

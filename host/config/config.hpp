@@ -25,6 +25,7 @@ struct Setting {
 /// A plugin's effective configuration.
 struct Row {
   const Plugin* plugin = nullptr;
+  bool from_library = false;
   bool disabled = false;
   std::string disabled_origin;
   json::object values;

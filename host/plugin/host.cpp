@@ -53,6 +53,12 @@ void Host::mount(Role role) {
   }
 }
 
+void Host::mount_libraries() {
+  for (const auto& row : config_.rows()) {
+    if (row.from_library && row.plugin->role == Role::agent) mount(*row.plugin);
+  }
+}
+
 void Host::mount(const Plugin& plugin) {
   if (plugin.apply == nullptr || is_mounted(plugin.id)) return;
   if (std::ranges::find(mounting_, &plugin) != mounting_.end()) {

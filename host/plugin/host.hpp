@@ -39,6 +39,8 @@ class Host {
 
   /// Mounts each plugin of that role whose row is not disabled, after the services that it needs.
   void mount(Role role);
+  /// Of those with the role `agent`, mounts only the ones from shared libraries.
+  void mount_libraries();
   /// Unwinds a plugin's registrations, after those of the plugins that need it. No turn may be running.
   void unmount(std::string_view id);
   [[nodiscard]] const std::vector<const Plugin*>& plugins() const { return plugins_; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,10 @@ class RelayedDialogue : public Dialogue {
  public:
   /// The same for a request and its retries, which are counted once.
   [[nodiscard]] virtual std::int64_t request_digest() const = 0;
+  /// Keeps a write that the client need not wait for. Each is made, in order, before the dialogue ends.
+  virtual void postpone(std::function<void()> write) = 0;
+  /// Makes those writes now.
+  virtual void catch_up() = 0;
 };
 
 /// What a proxy needs of decision reuse beside `prompt/draft` and `llm/stream`. It is absent if reuse is off.

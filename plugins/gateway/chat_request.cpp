@@ -30,7 +30,8 @@ std::string with_instruction(const Message& system, std::string_view instruction
 }  // namespace
 
 ChatRequest::ChatRequest(std::string_view body) : Fields(checked(body)) {
-  for (const auto message : list("messages")) messages.emplace_back(message);
+  const auto sources = list("messages");
+  messages = std::vector<Message>(sources.begin(), sources.end());
   if (messages.empty()) throw UsageError("the request needs `messages`, a list that is not empty");
 }
 
@@ -47,13 +48,21 @@ bool ChatRequest::leaves_choice() const {
   return raw("tool_choice").empty() || text("tool_choice") == "auto";
 }
 
-std::optional<std::string> ChatRequest::lone_prompt(bool beside_instructions) const {
+bool ChatRequest::has_instructions() const {
+  return std::ranges::any_of(messages, &Message::is_system) || !list("tools").empty();
+}
+
+std::vector<Entry> ChatRequest::turn_opening() const {
   const auto& last = messages.back();
-  const bool is_first = std::all_of(messages.begin(), messages.end() - 1, std::mem_fn(&Message::is_system));
-  if (!is_first || last.role != "user" || !last.attachments().empty() || !raw("stop").empty())
-    return std::nullopt;
-  if (!beside_instructions && (messages.size() > 1 || !list("tools").empty())) return std::nullopt;
-  return last.words();
+  if (last.role != "user" || !last.attachments().empty() || !raw("stop").empty()) return {};
+  std::vector<Entry> entries;
+  if (!std::all_of(messages.begin(), messages.end() - 1, std::mem_fn(&Message::is_system))) {
+    const auto& before = messages[messages.size() - 2];
+    if (before.role != "assistant" || !before.list("tool_calls").empty()) return {};
+    entries.emplace_back(AssistantMessage{.text = before.words()});
+  }
+  entries.emplace_back(UserMessage{last.words()});
+  return entries;
 }
 
 std::string ChatRequest::session() const {

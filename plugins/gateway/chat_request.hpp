@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,9 +22,11 @@ class ChatRequest : public Fields {
   [[nodiscard]] bool is_ordinary() const;
   /// It leaves open whether a tool is called, and which.
   [[nodiscard]] bool leaves_choice() const;
-  /// The prompt, if it is all that there is to go by: the conversation's first message, with no image, and
-  /// with no limit on the answer's words. A system prompt or tools rule it out unless `beside_instructions`.
-  [[nodiscard]] std::optional<std::string> lone_prompt(bool beside_instructions) const;
+  /// It has a system prompt or tools, which may ask for something other than a prompt's answer.
+  [[nodiscard]] bool has_instructions() const;
+  /// The user's prompt, after the plain answer before it if it is not the first. Nothing unless it opens a
+  /// turn, with no image and with no limit on the answer's words.
+  [[nodiscard]] std::vector<Entry> turn_opening() const;
   /// A name for the conversation, from its opening.
   [[nodiscard]] std::string session() const;
 

@@ -7,33 +7,35 @@
 namespace foregone::gateway {
 namespace {
 
-// Neither client marks a success, and an extension of either may refuse a call in any words. Those words do
-// not end in a line end, as nearly all output does, so only text that does is taken for a success.
+// Neither client marks a shell's success, so text with no failure marker is one. A marker that is not at the
+// end may be output, or may have had text added. pi passes on an extension's refusal as it is worded, with no
+// mark and no line end, so there such text proves nothing if it has a refusal's words.
 constexpr std::string_view kShipped = R"json([
 {"name": "pi",
  "match": {"tool": "bash", "arguments": ["command", "timeout"],
-           "description": "\\AExecute a bash command in the current working directory\\. "},
+           "description": "\\AExecute a bash command in the current working directory"},
  "tools": {
   "bash": {
    "command": "command",
-   "refused": "\\A(?:Validation failed for tool \"|Tool execution was blocked\\z|No result provided\\z)",
+   "refused": "\\A(?:Validation failed for tool \"|Tool execution was blocked\\z|No result provided\\z|Tool \\S+ not found\\z|Working directory does not exist: |No bash shell found|Custom shell path not found: |spawn .*\\bE[A-Z0-9]+\\z)",
    "failed": "(?:\\A|\\n\\n)Command (?:aborted|timed out after \\S+ seconds)\\z",
    "exitCode": "\\n\\nCommand exited with code ([1-9]\\d*)\\z",
-   "success": "(?:\\n|\\A\\(no output\\))\\z"},
+   "unknown": "Command (?:exited with code [^0]|aborted|timed out after )|\\A\\(see attached image\\)\\z|(?is:(?:block|deny|denied|refus|reject|declin|cancel|abort|skip|interrupt|forbid|prohibit|protect|danger|unsafe|allow|permi|approv|confirm|disabled|policy|cannot|can't|don't|\\bnot\\b|\\berror\\b)(?:.*[^\\n])?\\z)",
+   "success": "\\A(?s:.)"},
   "edit": {"success": "\\ASuccessfully replaced \\d+ block\\(s\\) in .*\\.\\z"},
   "write": {"success": "\\ASuccessfully wrote \\d+ bytes to .*\\z"},
   "read": {"success": "\\n\\z"}}},
 {"name": "dsh",
  "match": {"tool": "bash", "arguments": ["command", "description"],
-           "description": "\\AExecute a bash command \\(`bash -c`\\) and return its stdout/stderr\\. "},
+           "description": "\\AExecute a bash command \\(`bash -c`\\) and return its stdout/stderr"},
  "tools": {
   "bash": {
    "command": "command",
    "refused": "\\AError: ",
    "failed": "(?m)^\\[(?:timed out after |killed by signal: |sandbox: )",
-   "unknown": "\\[output truncated; |tool result middle pruned|Full formatted result stored at: ",
+   "unknown": "\\Astarted background job |\\[exit code: [^0]|\\[output truncated; |tool result middle pruned|Full formatted result stored at: ",
    "exitCode": "\\n\\[exit code: ([1-9]\\d*)\\]\\z",
-   "success": "(?:\\n|\\A\\(no output\\))\\z",
+   "success": "\\A(?s:.)",
    "stderr": "((?:\\A|\\n)\\[stderr\\]\\n)",
    "empty": "\\A\\(no output\\)\\z"},
   "edit": {
@@ -50,7 +52,10 @@ constexpr std::string_view kShipped = R"json([
 
 void lay_over(json::object& shipped, const json::object& row) {
   if (row.contains("match")) shipped["match"] = row.at("match");
-  for (const auto& [tool, rule] : object_at(row, "tools")) shipped["tools"].as_object()[tool] = rule;
+  for (const auto& [tool, rule] : object_at(row, "tools")) {
+    auto& laid = shipped["tools"].as_object().emplace(tool, json::object()).first->value().as_object();
+    for (const auto& [key, pattern] : rule.as_object()) laid[key] = pattern;
+  }
 }
 
 }  // namespace

@@ -24,8 +24,8 @@ struct Client {
   Pattern description_;
 };
 
-/// The configured clients, then the shipped ones. A row with a shipped client's name is laid over that, tool
-/// by tool. Throws `UsageError`.
+/// The configured clients, then the shipped ones. A row with a shipped client's name is laid over that, key
+/// by key. Throws `UsageError`.
 std::vector<Client> known_clients(const json::array& configured);
 
 }  // namespace foregone::gateway

@@ -2,8 +2,8 @@
 
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
-#include <openssl/hmac.h>
 #include <algorithm>
+#include <array>
 
 #include "host/base/text.hpp"
 
@@ -13,6 +13,7 @@ namespace {
 constexpr std::string_view kOpening = "<!--foregone:1:";
 constexpr std::string_view kClosing = "-->";
 constexpr std::string_view kGap = "\n\n";
+constexpr std::string_view kNoHmac = "OpenSSL cannot compute HMAC-SHA256: check its configuration";
 constexpr std::size_t kSignatureBytes = 18;
 
 const unsigned char* bytes_of(std::string_view text) {
@@ -23,15 +24,15 @@ unsigned char* room_in(std::string& text) {
   return reinterpret_cast<unsigned char*>(text.data());
 }
 
-std::string hmac(std::string_view key, std::string_view data) {
-  std::string digest(EVP_MAX_MD_SIZE, '\0');
-  unsigned size = 0;
-  if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), bytes_of(data), data.size(),
-           room_in(digest), &size) == nullptr) {
-    throw Error("OpenSSL cannot compute HMAC-SHA256: check its configuration");
-  }
-  digest.resize(size);
-  return digest;
+std::shared_ptr<EVP_MAC_CTX> hmac_context() {
+  const std::unique_ptr<EVP_MAC, decltype(&EVP_MAC_free)> mac(EVP_MAC_fetch(nullptr, "HMAC", nullptr),
+                                                              EVP_MAC_free);
+  std::shared_ptr<EVP_MAC_CTX> context(mac ? EVP_MAC_CTX_new(mac.get()) : nullptr, EVP_MAC_CTX_free);
+  std::string digest = "SHA256";
+  const std::array settings{OSSL_PARAM_construct_utf8_string("digest", digest.data(), 0),
+                            OSSL_PARAM_construct_end()};
+  if (!context || EVP_MAC_CTX_set_params(context.get(), settings.data()) != 1) throw Error("{}", kNoHmac);
+  return context;
 }
 
 std::string to_base64(std::string_view bytes) {
@@ -74,7 +75,19 @@ bool mentions_envelope(std::string_view json) {
   return json.contains("!--foregone:");
 }
 
-Sealer::Sealer(std::string_view token) : key_(hmac(token, "foregone envelope")) {}
+Sealer::Sealer(std::string_view token) : context_(hmac_context()), key_(hmac(token, "foregone envelope")) {}
+
+std::string Sealer::hmac(std::string_view key, std::string_view data) const {
+  std::string digest(EVP_MAX_MD_SIZE, '\0');
+  std::size_t size = 0;
+  if (EVP_MAC_init(context_.get(), bytes_of(key), key.size(), nullptr) != 1 ||
+      EVP_MAC_update(context_.get(), bytes_of(data), data.size()) != 1 ||
+      EVP_MAC_final(context_.get(), room_in(digest), &size, digest.size()) != 1) {
+    throw Error("{}", kNoHmac);
+  }
+  digest.resize(size);
+  return digest;
+}
 
 std::string Sealer::sign(std::string_view text, const std::vector<ToolCall>& calls, std::string_view place,
                          std::string_view payload) const {

@@ -1,12 +1,15 @@
 // The envelope: what the gateway needs to know of a message later, kept for it by the client.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "host/session/entry.hpp"
 #include "message.hpp"
+
+struct evp_mac_ctx_st;
 
 namespace foregone::gateway {
 
@@ -34,7 +37,9 @@ class Sealer {
  private:
   [[nodiscard]] std::string sign(std::string_view text, const std::vector<ToolCall>& calls,
                                  std::string_view place, std::string_view payload) const;
+  [[nodiscard]] std::string hmac(std::string_view key, std::string_view data) const;
 
+  std::shared_ptr<evp_mac_ctx_st> context_;  ///< To make one costs more than a signature.
   std::string key_;
 };
 

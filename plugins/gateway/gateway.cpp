@@ -1,6 +1,5 @@
 #include "gateway.hpp"
 
-#include "chat_request.hpp"
 #include "concealment.hpp"
 #include "host/http/fence.hpp"
 #include "host/model/chat_encoding.hpp"
@@ -12,6 +11,8 @@ namespace {
 
 constexpr std::size_t kMostToolsetBytes = std::size_t{4} << 20U;
 constexpr std::size_t kMostChainBytes = std::size_t{32} << 20U;
+/// How much of a history is read before other requests get a turn.
+constexpr std::size_t kSliceBytes = std::size_t{128} << 10U;
 
 Endpoint chat_endpoint(const Models& models) {
   const auto& model = models.default_model();
@@ -50,21 +51,24 @@ Gateway::Gateway(Host& host)
       reuse_(host.find<ReuseProxy>()),
       toolsets_(kMostToolsetBytes),
       chains_(kMostChainBytes) {
+  apart_.add(Prefix{.model = host.models().default_model()});
   host.find<Detectors>();
+  host.mount_libraries();
 }
 
 Task<> Gateway::complete(Exchange& exchange) {
   Turn turn;
-  prepare(turn, std::move(exchange.request().body));
-  const Conversation apart;
-  ModelRequest request{*turn.dialogue, turn.is_aside ? apart : turn.dialogue->conversation()};
+  co_await prepare(turn, std::move(exchange.request().body));
+  // A request that is cut short is recorded too.
+  const Registration record(turn.errand.on_answer);
+  ModelRequest request{*turn.dialogue, turn.is_aside ? apart_ : turn.dialogue->conversation()};
   const Terminal<LlmStream> provider =
       std::bind_front(&Gateway::ask_provider, this, std::ref(turn), std::ref(exchange));
   auto message = co_await host_.events().run<LlmStream>(request, provider);
   if (!turn.relayed) co_await exchange.reply(answer_with(turn, std::move(message)));
 }
 
-void Gateway::prepare(Turn& turn, std::string body) {
+Task<> Gateway::prepare(Turn& turn, std::string body) {
   const ChatRequest request(body);
   const auto tools = toolset(request.raw("tools"));
   turn.occasion = {request.session(), static_cast<std::int64_t>(std::hash<std::string>()(body)), tools};
@@ -74,22 +78,37 @@ void Gateway::prepare(Turn& turn, std::string body) {
   const bool may_hold_bank = reuse_ != nullptr && request.is_ordinary() && !tools->live.empty();
   History history(request.messages, turn.occasion,
                   {sealer_, chains_, reuse_, needs_reasoning_, may_hold_bank});
+  while (history.advance(kSliceBytes)) co_await yield_now();
   const bool teaches = may_hold_bank && !tools->instruction.empty();
   turn.errand = {request.upstream_body(endpoint_, model_, history.upstream, teaches ? tools.get() : nullptr),
                  request.streams()};
   if (may_hold_bank) turn.errand.disguise = std::bind_front(&Gateway::disguise, this, std::cref(turn));
 
+  open_dialogue(turn, request, history, may_hold_bank);
+  turn.errand.on_answer = std::bind_front(&Stretch::catch_up, turn.dialogue.get());
+}
+
+/// Gives listeners what they may answer from: the open chain, or a prompt.
+void Gateway::open_dialogue(Turn& turn, const ChatRequest& request, History& history,
+                            bool may_hold_bank) const {
   const bool is_open = request.is_ordinary() && request.leaves_choice();
-  const auto prompt = is_open ? request.lone_prompt(fast_beside_instructions_) : std::nullopt;
-  turn.is_aside = !prompt && !(is_open && may_hold_bank);
+  turn.is_aside = !(is_open && may_hold_bank);
   if (history.open_chain && may_hold_bank) {
     turn.dialogue = std::move(history.open_chain);
     turn.bank = history.open_bank;
     if (!is_open) turn.dialogue->append(UserMessage{});
-    reuse_->report(*turn.dialogue);
-  } else {
-    turn.dialogue = std::make_unique<Stretch>(turn.occasion);
-    if (prompt) turn.dialogue->append(UserMessage{*prompt});
+    turn.dialogue->postpone(std::bind_front(&ReuseProxy::report, reuse_, std::ref(*turn.dialogue)));
+    return;
+  }
+  turn.dialogue = std::make_unique<Stretch>(turn.occasion);
+  turn.dialogue->append(apart_.prefix());
+  // A known client's instructions are those of an agent, as the host's own are.
+  const bool wants_answer =
+      turn.occasion.tools->client != nullptr || fast_beside_instructions_ || !request.has_instructions();
+  if (!is_open || !wants_answer) return;
+  for (auto& entry : request.turn_opening()) {
+    turn.dialogue->append(std::move(entry));
+    turn.is_aside = false;
   }
 }
 
@@ -102,6 +121,7 @@ std::shared_ptr<const Toolset> Gateway::toolset(std::string_view source) {
 }
 
 bool Gateway::disguise(const Turn& turn, AssistantMessage& message) const {
+  turn.dialogue->catch_up();
   const auto bank = name_bank(turn.occasion.session);
   Stretch chain(turn.occasion);
   chain.append_root(message, bank);
@@ -113,7 +133,8 @@ bool Gateway::disguise(const Turn& turn, AssistantMessage& message) const {
 }
 
 Task<AssistantMessage> Gateway::ask_provider(Turn& turn, Exchange& exchange, ModelRequest& /*request*/) {
-  turn.relayed = true;
+  if (std::exchange(turn.relayed, true))
+    throw Error("a listener asked the provider twice for one client's request");
   ++metrics_.answers["model"];
   ++metrics_.in_flight;
   Relayed outcome;
@@ -127,12 +148,14 @@ Task<AssistantMessage> Gateway::ask_provider(Turn& turn, Exchange& exchange, Mod
 
 ServerReply Gateway::answer_with(Turn& turn, AssistantMessage message) {
   ++metrics_.answers[message.origin];
+  turn.dialogue->catch_up();
+  if (message.origin != AssistantMessage::kReuse) return own_reply(message, turn.form);
   if (!message.calls.empty()) {
     JsonObjectText payload;
     payload.text("bank", turn.bank).text("step", message.mark);
     payload.text("root", message.calls.front().parent).text("heading", message.calls.front().heading);
     message.text += sealer_.seal(message, turn.place, payload.finish());
-  } else if (message.origin == AssistantMessage::kReuse) {
+  } else {
     turn.dialogue->append(message);
     reuse_->report(*turn.dialogue);
   }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "chat_request.hpp"
 #include "completion.hpp"
 #include "history.hpp"
 #include "host/plugin/host.hpp"
@@ -34,7 +35,8 @@ class Gateway {
     bool relayed = false;
   };
 
-  void prepare(Turn& turn, std::string body);
+  Task<> prepare(Turn& turn, std::string body);
+  void open_dialogue(Turn& turn, const ChatRequest& request, History& history, bool may_hold_bank) const;
   std::shared_ptr<const Toolset> toolset(std::string_view source);
   bool disguise(const Turn& turn, AssistantMessage& message) const;
   Task<AssistantMessage> ask_provider(Turn& turn, Exchange& exchange, ModelRequest& request);
@@ -45,6 +47,7 @@ class Gateway {
   std::string model_;
   bool needs_reasoning_;
   bool fast_beside_instructions_;
+  Conversation apart_;  ///< Stands for a request that no listener may answer.
   std::vector<Client> clients_;
   Sealer sealer_;
   ReuseProxy* reuse_;

@@ -4,6 +4,7 @@
 
 #include "concealment.hpp"
 #include "host/base/hash.hpp"
+#include "host/base/text.hpp"
 #include "host/model/request_body.hpp"
 
 namespace foregone::gateway {
@@ -16,6 +17,12 @@ std::string_view mark_of(std::string_view session) {
 
 bool is_assistant(const Message& message) {
   return message.role == "assistant";
+}
+
+/// A stored call comes alone, with no text but its envelope. A model's words may only speak of one.
+bool looks_like_step(const Message& message) {
+  return mentions_envelope(message.raw("content")) && message.list("tool_calls").size() == 1 &&
+         trim(message.words()).starts_with("<!--");
 }
 
 /// `result` with `text` as its words, and with `attachments`, JSON elements, after its own.
@@ -36,28 +43,40 @@ std::string name_bank(std::string_view session) {
 
 History::History(std::span<const Message> messages, const Occasion& occasion, const Means& means)
     : messages_(messages), occasion_(occasion), means_(means) {
-  std::string_view last_root;
-  for (std::size_t at = 0; at < messages_.size();) {
-    if (is_assistant(messages_[at])) open_chain.reset();
-    if (const auto length = take_remembered(at); length > 0) {
-      at += length;
-    } else if (auto root = open(at); root && Fields(root->payload).raw("step").empty()) {
-      last_root = messages_[at].raw("content");
-      const auto first_added = upstream.size();
-      const auto end = take_chain(at, std::move(*root));
-      remember(std::exchange(at, end), end, first_added);
-    } else {
-      add_plain(messages_[at++]);
-    }
+  upstream.reserve(messages.size());
+}
+
+bool History::advance(std::size_t bytes) {
+  const auto left = source_from(next_).size();
+  while ((next_ = take(next_)) < messages_.size()) {
+    if (left - source_from(next_).size() >= bytes) return true;
   }
-  // A chain that was copied with the message before it still reads well, but must not run.
-  const auto is_copy = [&](const Message& other) {
-    return is_assistant(other) && other.raw("content") == last_root;
+  if (open_chain && open_chain_is_copy()) open_chain.reset();
+  return false;
+}
+
+/// Takes one message, or the whole chain that it starts. Gives the position after that.
+std::size_t History::take(std::size_t at) {
+  if (is_assistant(messages_[at])) open_chain.reset();
+  if (const auto length = take_remembered(at); length > 0) return at + length;
+  auto root = open(at);
+  if (!root || !Fields(root->payload).raw("step").empty()) {
+    add_plain(messages_[at]);
+    return at + 1;
+  }
+  last_root_ = messages_[at].raw("content");
+  const auto first_added = upstream.size();
+  const auto end = take_chain(at, std::move(*root));
+  remember(at, end, first_added);
+  return end;
+}
+
+/// A chain that was copied with the message before it still reads well, but must not run.
+bool History::open_chain_is_copy() const {
+  const auto is_root = [&](const Message& one) {
+    return is_assistant(one) && one.raw("content") == last_root_;
   };
-  if (open_chain &&
-      (!open_bank.starts_with(mark_of(occasion_.session)) || std::ranges::count_if(messages_, is_copy) > 1)) {
-    open_chain.reset();
-  }
+  return !open_bank.starts_with(mark_of(occasion_.session)) || std::ranges::count_if(messages_, is_root) > 1;
 }
 
 std::string_view History::source_from(std::size_t at) const {
@@ -170,7 +189,7 @@ void History::conclude(Stretch& chain, std::size_t end) const {
   if (end < messages_.size() && is_assistant(messages_[end])) {
     const auto& next = messages_[end];
     // A step whose envelope was damaged has run all the same.
-    if (mentions_envelope(next.raw("content")) && !open(end)) return;
+    if (looks_like_step(next) && !open(end)) return;
     if (next.list("tool_calls").empty()) answer = next.words();
   }
   if (auto note = means_.reuse->conclude(chain, answer)) chain.append(std::move(*note));

@@ -39,6 +39,10 @@ class History {
   /// `messages` are views into one text, and must outlive it.
   History(std::span<const Message> messages, const Occasion& occasion, const Means& means);
 
+  /// Reads on, by about `bytes` of the client's text. False once all is read; the fields below are then
+  /// ready.
+  bool advance(std::size_t bytes);
+
   /// The JSON of each message.
   std::vector<std::string_view> upstream;
   /// The chain that no later assistant message has ended, if there is one; and its bank's name.
@@ -55,6 +59,8 @@ class History {
                                                           const std::vector<ToolCall>& calls) const;
   [[nodiscard]] ToolResult read_result(const ToolCall& call, const Message& result) const;
   [[nodiscard]] std::string_view source_from(std::size_t at) const;
+  std::size_t take(std::size_t at);
+  [[nodiscard]] bool open_chain_is_copy() const;
   std::size_t take_remembered(std::size_t at);
   void remember(std::size_t at, std::size_t end, std::size_t first_added);
   std::size_t take_chain(std::size_t at, Opened root);
@@ -67,6 +73,8 @@ class History {
   std::span<const Message> messages_;
   Occasion occasion_;
   Means means_;
+  std::size_t next_ = 0;
+  std::string_view last_root_;
   std::deque<std::string> rewritten_;
   std::vector<std::shared_ptr<const FoldedChain>> remembered_;
 };

@@ -39,12 +39,14 @@ class StreamRelay {
   StreamRelay(const Endpoint& endpoint, const Disguise& disguise)
       : endpoint_(endpoint), disguise_(disguise) {}
 
-  Task<> run(http::ClientResponse& response, ServerReply head, Exchange& exchange) {
+  Task<> run(http::ClientResponse& response, ServerReply head, Exchange& exchange,
+             const std::function<void()>& on_answer) {
     head.type = kEventStream;
     head.headers.emplace_back("x-accel-buffering", "no");
     head.body = take(co_await read(response));
     opened = true;
     co_await exchange.open_stream(std::move(head));
+    on_answer();
     while (!ended_) {
       const auto out = take(co_await read(response));
       co_await exchange.write(out);
@@ -142,7 +144,7 @@ Task<Relayed> relay(const Endpoint& endpoint, Errand errand, Exchange& exchange)
     const auto type = response.header("content-type");
     if (reply.status == 200 && (type.contains(kEventStream) ||
                                 (errand.streams && !type.contains("json") && !type.contains("html")))) {
-      co_await stream.run(response, std::move(reply), exchange);
+      co_await stream.run(response, std::move(reply), exchange, errand.on_answer);
       co_return Relayed{200, stream.filter.written()};
     }
     co_await read_whole(response, endpoint, errand.disguise, reply);
@@ -154,6 +156,7 @@ Task<Relayed> relay(const Endpoint& endpoint, Errand errand, Exchange& exchange)
                         endpoint.without_secrets(fmt::format("{}: {}", endpoint.name, error.what())));
   }
   const int status = reply.status;
+  errand.on_answer();
   co_await exchange.reply(std::move(reply));
   co_return Relayed{status};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "host/http/server_exchange.hpp"
@@ -13,6 +14,9 @@ struct Errand {
   std::string body;
   bool streams = false;
   Disguise disguise;  ///< Empty if the reply passes as it is.
+  /// Called after the first bytes of a stream have gone to the client, and before the last bytes of any
+  /// reply.
+  std::function<void()> on_answer;
 };
 
 struct Relayed {

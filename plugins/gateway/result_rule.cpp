@@ -76,7 +76,6 @@ void ResultRule::read(const ToolCall& call, ToolResult& result) const {
     receipt.error = "the client reported an error";
     return;
   }
-  if (unknown_.found_in(text)) return;
 
   const auto command = command_.empty() ? "" : Fields(call.wire_arguments()).text(command_);
   if (std::string_view digits; exit_code_.found_in(text, &digits)) {
@@ -87,7 +86,7 @@ void ResultRule::read(const ToolCall& call, ToolResult& result) const {
     if (!words.empty() && command.contains(words)) return;
     if (std::from_chars(digits.begin(), digits.end(), code).ec != std::errc()) return;
     if (code != 0 || !may_mask_failure(command)) receipt.return_code = code;
-  } else if (success_.found_in(text)) {
+  } else if (success_.found_in(text) && !unknown_.found_in(text)) {
     if (!may_mask_failure(command)) receipt.return_code = 0;
     if (!merged_) read_streams(text, receipt);
   }

@@ -1,6 +1,7 @@
 #include "toolset.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "host/agent/prefix_draft.hpp"
 #include "host/base/log.hpp"
@@ -100,6 +101,10 @@ ToolResult Toolset::result_of(const ToolCall& call, std::string text) const {
 std::shared_ptr<const LiveTool> Stretch::tool(std::string_view name) const {
   const auto found = occasion_.tools->live.find(name);
   return found != occasion_.tools->live.end() ? found->second : nullptr;
+}
+
+void Stretch::catch_up() {
+  for (const auto& write : std::exchange(postponed_, {})) write();
 }
 
 void Stretch::emit(const Event& event) {

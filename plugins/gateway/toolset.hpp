@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "clients.hpp"
 #include "host/plugin/waterfall.hpp"
@@ -42,6 +44,8 @@ class Stretch final : public RelayedDialogue {
 
   [[nodiscard]] const std::string& id() const override { return occasion_.session; }
   [[nodiscard]] std::int64_t request_digest() const override { return occasion_.digest; }
+  void postpone(std::function<void()> write) override { postponed_.push_back(std::move(write)); }
+  void catch_up() override;
   [[nodiscard]] const Conversation& conversation() const override { return conversation_; }
   const Entry& append(Entry entry) override { return conversation_.add(std::move(entry)); }
   [[nodiscard]] std::shared_ptr<const LiveTool> tool(std::string_view name) const override;
@@ -55,6 +59,7 @@ class Stretch final : public RelayedDialogue {
  private:
   Occasion occasion_;
   Conversation conversation_;
+  std::vector<std::function<void()>> postponed_;
 };
 
 }  // namespace foregone::gateway

@@ -39,11 +39,19 @@ std::optional<AssistantMessage> Reuse::answer(ModelRequest& request) {
   const auto tools = tools_of(dialogue);
   auto standing =
       request.is_aside() ? std::nullopt : decide(dialogue.conversation().entries(), tools, policy_.limits);
-  // What a crash left unrecorded belongs to the step before this one.
-  if (standing) record(dialogue, *standing, tools);
-  const auto* relayed = dynamic_cast<const RelayedDialogue*>(&dialogue);
-  const auto digest = relayed != nullptr ? std::optional(relayed->request_digest()) : std::nullopt;
-  if_possible([&] { ledger_.count_request(dialogue.id(), !request.is_aside(), digest); });
+  const auto count = [this, &dialogue, is_step = !request.is_aside()](std::optional<std::int64_t> digest) {
+    if_possible([&] { ledger_.count_request(dialogue.id(), is_step, digest); });
+  };
+  if (auto* relayed = dynamic_cast<RelayedDialogue*>(&dialogue)) {
+    // The proxy reports the standing and adds the note itself. Only a substitution waits for the record.
+    relayed->postpone(std::bind_front(count, relayed->request_digest()));
+    if (!standing || standing->decision.kind != Decision::Kind::substitute) return std::nullopt;
+    relayed->catch_up();
+  } else {
+    // What a crash left unrecorded belongs to the step before this one.
+    if (standing) record(dialogue, *standing, tools);
+    count(std::nullopt);
+  }
   if (!standing) return std::nullopt;
 
   if (auto& decision = standing->decision; decision.kind == Decision::Kind::substitute) {

@@ -188,13 +188,18 @@ test("an image in a stored call's result reaches the model, and proves nothing",
   assert.deepEqual(model.requests[1].messages.at(-1).content[1], image);
 });
 
-test("the fast path answers only a prompt that comes with no instructions, unless it is told to", async (t) => {
+test("the fast path answers a known client's prompt, or one with no instructions, unless it is told to answer all", async (t) => {
   const { world, model, gateway } = await gatewayFor(t, () => done);
   const prompt = { role: "user", content: "What is 17 * 23?" };
   const instructed = { messages: [{ role: "system", content: "Translate into French." }, prompt], tools: undefined };
   const agent = new Agent(gateway);
   assert.match((await agent.peek({ messages: [prompt], tools: undefined })).content, /391/);
-  assert.equal((await agent.peek({ messages: [prompt] })).content, "Done.");
+  assert.equal((await agent.peek({ messages: [prompt], tools: toolsOf.unknown })).content, "Done.");
+  assert.match((await agent.peek({ messages: [agent.messages[0], prompt] })).content, /391/);
+  const after = (content) => ({ messages: [...agent.messages, { role: "assistant", content }, prompt] });
+  assert.match((await agent.peek(after("It is done."))).content, /391/);
+  assert.equal((await agent.peek(after("What shall I put in the file?"))).content, "Done.");
+  assert.equal((await agent.peek({ messages: [...agent.messages, prompt] })).content, "Done.");
   assert.equal((await agent.peek(instructed)).content, "Done.");
   world.configure({ gateway: { fastPathBesideInstructions: true } });
   assert.match((await new Agent(await startGateway(world, model)).peek(instructed)).content, /391/);

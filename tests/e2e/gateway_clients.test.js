@@ -27,11 +27,12 @@ const write = { root: call("write", { path: "a", file_path: "a", content: "x" })
 test("pi's results prove only what they must mean", (t) =>
   assertVerdicts(t, toolsOf.pi, [
     ["ok\n", true],
+    ["ok", true],
     ["(no output)", true],
     ["no\n\n\nCommand exited with code 3", false],
     ["(no output)\n\nCommand exited with code 3", true, { expect: { return_code: 3 } }],
     ["\n\nCommand exited with code 0\n\nCommand exited with code 1", false],
-    ["x\n\nCommand exited with code 3\n", false, { expect: { return_code: 3 } }],
+    ["x\n\nCommand exited with code 3\nA hint.\n", "unknown"],
     ["x\n\nCommand exited with code 3", "unknown", { expect: { return_code: 3 }, command: "printf 'x\\n\\nCommand exited with code 3'" }],
     ["passed\n", "unknown", { expect: { stdout_contains: "passed" } }],
     ["(no output)", "unknown", { expect: { stderr_empty: true } }],
@@ -39,10 +40,16 @@ test("pi's results prove only what they must mean", (t) =>
     ["ok\n", "unknown", { command: "cat <<E\nit's\nE\nmake | tail # it's" }],
     ["(no output)", "unknown", { command: "make &" }],
     ["ok\n", true, { command: "grep 'a|b' f 2>&1 && ls || ls" }],
-    ["x\n\n\n[Showing lines 2-2001 of 2001. Full output: /tmp/f]", "unknown"],
+    ["x\n\n\n[Showing lines 2-2001 of 2001. Full output: /tmp/f]", true],
     ["x\n\n\nCommand timed out after 0.5 seconds", "unknown"],
     ["Command aborted", "unknown"],
     ["Not today", "unknown"],
+    ["Blocked by user", "unknown"],
+    ["Plan mode: command blocked.\nCommand: make", "unknown"],
+    ["0 blocked\n", true],
+    ["Permission denied\n\nCommand exited with code 1", false],
+    ["Working directory does not exist: /a\nCannot execute bash commands.", "unknown"],
+    ["spawn /bin/bash ENOENT", "unknown"],
     ["No result provided", "unknown"],
     ["", "unknown"],
     ["Successfully wrote 1 bytes to a", true, write],
@@ -54,6 +61,7 @@ test("pi's results prove only what they must mean", (t) =>
 test("dsh's results prove only what they must mean", (t) =>
   assertVerdicts(t, toolsOf.dsh, [
     ["passed\n", true, { expect: { stdout_equals: "passed", stderr_empty: true } }],
+    ["ok", true, { expect: { stdout_equals: "ok" } }],
     ["failed\n", false, { expect: { stdout_contains: "passed" } }],
     ["passed\n[stderr]\nwarning\n", true, { expect: { stdout_contains: "passed" } }],
     ["[stderr]\npassed\n", "unknown", { expect: { stdout_contains: "passed" } }],
@@ -63,7 +71,7 @@ test("dsh's results prove only what they must mean", (t) =>
     ["(no output)", "unknown", { expect: { stdout_contains: "output" } }],
     ["out\n[stderr]\nerr\n[exit code: 3]", false],
     ["out\n[exit code: 0]\n[exit code: 3]", true, { expect: { return_code: 3 } }],
-    ["out\n[exit code: 3]\n", false, { expect: { return_code: 3 } }],
+    ["out\n[exit code: 3]\nA hint.\n", "unknown"],
     ["out\n[exit code: null]", "unknown"],
     ["out\n[timed out after 5ms]\n[exit code: 143]", "unknown"],
     ["out\n[killed by signal: SIGKILL]", "unknown"],
@@ -83,13 +91,14 @@ test("an unknown client is not taught, and its results go to the model", async (
   assert.equal((await agent.step()).content, "Done.");
   const [{ tools, messages }] = model.requests;
   assert.deepEqual([tools, messages], [toolsOf.unknown, agent.messages.slice(0, 2)]);
+  assert.equal(model.requests[1].messages[2].tool_calls[0].function.arguments, '{"command":"ls","then":[{"say":"Over."}]}');
 });
 
-test("the configuration adds a client, and a tool to a shipped one", async (t) => {
+test("the configuration adds a client, and changes a shipped one key by key", async (t) => {
   const own = { name: "own", match: { tool: "bash", description: "^Runs" }, tools: { bash: { command: "command", exitCode: "\\Astatus (\\d+)\\n" } } };
-  const config = { gateway: { clients: [own, { name: "pi", tools: { write: { success: "\\Asaved\\z" } } }] } };
+  const config = { gateway: { clients: [own, { name: "pi", tools: { write: { success: "\\Asaved\\z" }, bash: { success: "\\n\\z" } } }] } };
   await assertVerdicts(t, toolsOf.unknown, [["status 0\nx", true], ["status 2\nx", false], ["x\n", "unknown"]], config);
-  await assertVerdicts(t, toolsOf.pi, [["saved", true, write], ["ok\n", true]], config);
+  await assertVerdicts(t, toolsOf.pi, [["saved", true, write], ["ok\n", true], ["ok", "unknown"], ["x\n\nCommand exited with code 1", false]], config);
 });
 
 for (const name of ["pi", "dsh"]) {
@@ -113,7 +122,7 @@ for (const name of ["pi", "dsh"]) {
   const skip = !havePeers && "FOREGONE_PEERS is not set";
 
   test(`${name} runs four steps in two upstream requests`, { skip }, async (t) => {
-    const { steps, result } = await runChain(t, ["echo 2 >> steps", "echo 3 >> steps; cat steps", "echo 4 >> steps"]);
+    const { steps, result } = await runChain(t, ["echo 2 >> steps; printf ok", "echo 3 >> steps; cat steps", "echo 4 >> steps"]);
     assert.equal(steps, "1\n2\n3\n4\n");
     assert.equal(result.match(/^\[then: /gm).length, 3);
   });

@@ -3,7 +3,9 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { chatModel } from "../support/chat_model.js";
 import { openEditor } from "../support/editor.js";
+import { Agent, startGateway } from "../support/gateway.js";
 import { build, cacheValue, succeed } from "../support/install.js";
 import { World } from "../support/world.js";
 
@@ -74,6 +76,15 @@ test("a plugin built against the installed headers", async (t) => {
     await assertRefused(world, /config.yml:1: unknown key "prefx" for word-count; its keys are prefix/);
     install(world, example, { id: "other" });
     await assertRefused(world, /holds the plugin word-count/);
+  });
+
+  await t.test("listens in the gateway too", async (t) => {
+    const world = new World(t);
+    install(world, example, { id: "word-count" });
+    const agent = new Agent(await startGateway(world, await chatModel(t, () => ({ text: "Done." }))));
+    agent.messages[1].content = "count: one two";
+    assert.equal((await agent.peek()).content, "2");
+    assert.equal((await agent.peek({ tool_choice: "none" })).content, "Done.");
   });
 
   await t.test("shares the event loop, JSON values and exceptions with the host", async (t) => {
