@@ -16,7 +16,8 @@ constexpr std::size_t kListedBytes = 40;
 constexpr std::string_view kThenInstruction =
     "Put next steps you already know in a call's `then`; they run without you until one fails: "
     R"([{{{},"expect":{{"stdout_contains":"ok"}},"else":[{{"tool":"read","args":{{"path":"log"}}}}]}},)"
-    R"({{"say":"final answer"}}]. Optional expect checks its own entry. No placeholders.)";
+    R"({{"say":"final answer"}}]. Optional expect checks its own entry; alone in the first, the call itself. )"
+    "No placeholders.";
 
 constexpr std::string_view kTagInstruction =
     "When you already know two or more next calls, make one call and write in your text, outside code "
