@@ -86,14 +86,12 @@ bool ChatAssembly::absorb(const json::object& event, std::string_view source) {
 }
 
 bool ChatAssembly::absorb_usage(const json::object& usage) {
-  const auto count = [](const json::object& object, std::string_view key) {
-    return std::max<std::int64_t>(integer_at(object, key).value_or(0), 0);
-  };
-  Usage seen{.input = count(usage, "prompt_tokens")};
-  seen.cached = std::max({count(object_at(usage, "prompt_tokens_details"), "cached_tokens"),
-                          count(usage, "prompt_cache_hit_tokens"), count(usage, "cached_tokens")});
+  Usage seen{.input = tokens_at(usage, "prompt_tokens")};
+  seen.cached = std::max({tokens_at(object_at(usage, "prompt_tokens_details"), "cached_tokens"),
+                          tokens_at(usage, "prompt_cache_hit_tokens"), tokens_at(usage, "cached_tokens")});
   // Gemini counts its thinking only in the total.
-  seen.output = std::max(count(usage, "completion_tokens"), count(usage, "total_tokens") - seen.input);
+  seen.output =
+      std::max(tokens_at(usage, "completion_tokens"), tokens_at(usage, "total_tokens") - seen.input);
   return seen != Usage{} && std::exchange(reply_.usage, seen) != seen;
 }
 

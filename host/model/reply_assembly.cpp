@@ -90,6 +90,12 @@ void ReplyAssembly::stop(std::string_view reason) {
   stage_ = std::max(stage_, Stage::finished);
 }
 
+std::int64_t ReplyAssembly::tokens_at(const json::object& usage, std::string_view key) {
+  constexpr std::int64_t kMostTokens = 1'000'000'000;
+  const auto count = integer_at(usage, key).value_or(0);
+  return count >= 0 && count <= kMostTokens ? count : 0;
+}
+
 AssistantMessage ReplyAssembly::finish(const std::function<bool(std::string_view)>& is_taken) {
   if (stage_ == Stage::streaming) throw cut_off();
   settle();

@@ -41,6 +41,8 @@ class ReplyAssembly {
   [[nodiscard]] virtual bool is_ended_by_done() const { return false; }
   /// Notes why the model stopped, in any wire's words. Throws if that makes the reply unfit for use.
   void stop(std::string_view reason);
+  /// A count of tokens; 0 if it is absent, or cannot be true and might overflow a sum.
+  static std::int64_t tokens_at(const json::object& usage, std::string_view key);
 
   AssistantMessage reply_;
   Stage stage_ = Stage::streaming;

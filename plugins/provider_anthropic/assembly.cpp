@@ -33,7 +33,7 @@ bool Assembly::absorb(const json::object& event, std::string_view source) {
 /// The counts are totals so far, and a later event may leave any of them out.
 void Assembly::absorb_usage(const json::object& usage) {
   const auto update = [&](std::int64_t& count, std::string_view key) {
-    count = std::max(count, integer_at(usage, key).value_or(0));
+    count = std::max(count, tokens_at(usage, key));
   };
   update(fresh_input_, "input_tokens");
   update(cache_writes_, "cache_creation_input_tokens");

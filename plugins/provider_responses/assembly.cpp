@@ -47,9 +47,9 @@ bool Assembly::absorb(const json::object& event, std::string_view /*source*/) {
 
 void Assembly::close(const json::object& response) {
   const auto& usage = object_at(response, "usage");
-  reply_.usage = {.input = integer_at(usage, "input_tokens").value_or(0),
-                  .cached = integer_at(object_at(usage, "input_tokens_details"), "cached_tokens").value_or(0),
-                  .output = integer_at(usage, "output_tokens").value_or(0)};
+  reply_.usage = {.input = tokens_at(usage, "input_tokens"),
+                  .cached = tokens_at(object_at(usage, "input_tokens_details"), "cached_tokens"),
+                  .output = tokens_at(usage, "output_tokens")};
   if (items_.empty()) {
     for (const auto& item : array_at(response, "output")) {
       if (item.is_object()) items_.push_back(item.get_object());
