@@ -130,7 +130,10 @@ Result<void> check_json(std::string_view text, DuplicateKeys duplicates) {
   json::basic_parser<Checker> parser(options, duplicates);
   json::error_code error;
   const auto used = parser.write_some(false, text.data(), text.size(), error);
-  if (parser.handler().repeated) return failure("the key \"{}\" appears twice", parser.handler().key);
+  if (parser.handler().repeated) {
+    constexpr std::size_t kQuotedBytes = 60;
+    return failure("the key \"{}\" appears twice", one_line(parser.handler().key, kQuotedBytes));
+  }
   if (!error && used < text.size()) error = json::error::extra_data;
   if (error) return failure("not valid JSON ({})", error.message());
   return {};

@@ -17,6 +17,8 @@ TEST_CASE("a repeated key is found at any depth and under any spelling") {
   const auto* text = R"({"list":[{"a":1,"\u0061":2}]})";
   CHECK(check_json(text));
   CHECK(check_json(text, DuplicateKeys::refuse).error() == "the key \"a\" appears twice");
+  CHECK(check_json(R"({"a\nb":1,"a\nb":2})", DuplicateKeys::refuse).error() ==
+        "the key \"a b\" appears twice");
   CHECK(check_json(R"({"a":{"a":1},"b":{"a":1}})", DuplicateKeys::refuse));
 }
 
