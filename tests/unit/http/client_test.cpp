@@ -7,6 +7,8 @@
 #include <boost/asio/write.hpp>
 #include <deque>
 
+#include "host/http/client_connection.hpp"
+
 namespace foregone::http {
 namespace {
 
@@ -103,6 +105,13 @@ TEST_CASE("a refused address is not connected to, even where a connection is kep
   request.admits = [](const asio::ip::address& address) { return !address.is_loopback(); };
   CHECK(failure_of(request) == Kind::forbidden);
   CHECK(server.connections() == 1);
+}
+
+TEST_CASE("what is not a plain address is looked up by the system") {
+  // It reads this short form itself, and so asks no name server.
+  const auto found =
+      block_on(look_up({.host = "127.1"}, std::chrono::steady_clock::now() + std::chrono::minutes(1)));
+  CHECK(found == std::vector{asio::ip::make_address("127.0.0.1")});
 }
 
 TEST_CASE("silence ends at the limit") {
