@@ -90,7 +90,8 @@ export function callRow({ call, reused, result, notes }, headline, pending) {
  */
 export function approvalCard(approval, answer) {
   // The second half of a double click would fall on the next question, unread.
-  const allow = (/** @type {string} */ choice) => (/** @type {MouseEvent} */ event) => event.detail < 2 && answer(choice);
+  /** @type {(choice: string) => (event: MouseEvent) => unknown} */
+  const allow = (choice) => (event) => event.detail < 2 && answer(choice);
   /** @param {SubmitEvent & {target: {reason: HTMLInputElement}}} event */
   const onsubmit = (event) => {
     event.preventDefault();

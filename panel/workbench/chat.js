@@ -101,7 +101,8 @@ export class ChatView {
   async refresh() {
     const id = this.#id;
     this.#sessions = (await apiGet(`sessions?limit=${this.#listed}`)).sessions;
-    const info = this.#sessions.find((one) => one.id === id) ?? (id ? await apiGet(this.#path).catch(() => undefined) : undefined);
+    let info = this.#sessions.find((one) => one.id === id);
+    if (id && !info) info = await apiGet(this.#path).catch(() => undefined);
     if (id === this.#id) this.#info = info;
   }
 

@@ -24,7 +24,7 @@ class Message {
   }
 }
 
-/** @typedef {Pick<Assistant, "text" | "reasoning" | "origin" | "mark"> & {calls: CallRecord[], logged: boolean}} Reply */
+/** @typedef {Omit<Assistant, "type" | "calls" | "usage"> & {calls: CallRecord[], logged: boolean}} Reply */
 
 export class Transcript {
   element = h("div.transcript", { role: "log", "aria-live": "off" });
@@ -148,7 +148,8 @@ export class Transcript {
         h("summary", {}, w(reply.logged || reply.text ? "thought" : "thinking"), icon("chevron")), h("p", {}, reply.reasoning)),
       // A computed value is exact, and no Markdown.
       reply.text && (reply.origin === "zero-model" ? h("div.prose.unparsed", {}, reply.text) : prose.node(reply.text)),
-      ...reply.calls.map((record) => callRow(record, this.#headlines.get(record.call.name), this.#pendingStatus(record, reply))),
+      ...reply.calls.map((record) =>
+        callRow(record, this.#headlines.get(record.call.name), this.#pendingStatus(record, reply))),
       reply.logged && reply.calls.length === 0 && h("footer", {},
         copyButton(reply.text),
         reply.origin && noModelTag(w(reply.origin === "reuse" ? "answer.reuse" : "answer.by", { name: reply.mark ?? reply.origin }))),

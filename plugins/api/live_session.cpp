@@ -19,16 +19,17 @@ std::string context_json(Agent& agent) try {
   if (compactor == nullptr || agent.model().empty()) return "";
   const auto use = compactor->use(agent);
   return JsonObjectText().integer("tokens", use.tokens).integer("window", use.window).finish();
-} catch (const Error& error) {
+} catch (const std::exception& error) {
   log::info("the use of the context is not known: {}", error.what());
   return "";
 }
 
 }  // namespace
 
-void LiveSession::hold(Host& host) {
+void LiveSession::hold(Host& host, std::string model) {
   agent_ =
       std::make_unique<Agent>(host, AgentOptions{.resume = id_,
+                                                 .model = std::move(model),
                                                  .observer = std::bind_front(&LiveSession::observe, this),
                                                  .approver = std::bind_front(&LiveSession::ask, this)});
   id_ = agent_->id();

@@ -26,8 +26,8 @@ class LiveSession {
   /// `id` is empty for a new session, which gets its id from `hold`.
   explicit LiveSession(std::string id) : id_(std::move(id)) {}
 
-  /// Makes the agent, which takes the session's lock.
-  void hold(Host& host);
+  /// Makes the agent, which takes the session's lock. `model` is as in `AgentOptions`.
+  void hold(Host& host, std::string model);
   /// Lets go of the agent, with its sandbox, its grants and the lock. No turn may be running.
   void release();
   /// Marks the session as running at once, and gives the work of the turn, which only a cancellation leaves.

@@ -139,10 +139,12 @@ class TreeWriter {
 
   /// The root is closed by `finish` alone, so the JSON is sound even if md4c's calls do not pair up.
   int close() {
-    if (depth_ > 1 && depth_-- <= kDeepest) {
+    if (depth_ <= 1) return 0;
+    if (depth_ <= kDeepest) {
       flush();
       out_ += ']';
     }
+    --depth_;
     return 0;
   }
 

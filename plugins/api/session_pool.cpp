@@ -58,8 +58,11 @@ const LiveSession* SessionPool::find(std::string_view id) const {
   return found != sessions_.end() ? found->second.get() : nullptr;
 }
 
-Agent& SessionPool::hold(LiveSession& session) {
-  if (session.agent() != nullptr) return *session.agent();
+void SessionPool::hold(LiveSession& session, const std::string& model) {
+  if (auto* agent = session.agent()) {
+    if (!model.empty()) agent->set_model(model);
+    return;
+  }
   std::size_t held = 0;
   LiveSession* stalest = nullptr;
   for (const auto& [id, other] : sessions_) {
@@ -73,12 +76,11 @@ Agent& SessionPool::hold(LiveSession& session) {
                                      counted(held, "running turn")));
   }
   try {
-    session.hold(host_);
+    session.hold(host_, model);
   } catch (const Error& error) {
     rethrow_as_conflict(error);
   }
   if (held >= limits_.agents) stalest->release();
-  return *session.agent();
 }
 
 }  // namespace foregone::api

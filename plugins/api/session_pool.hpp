@@ -32,8 +32,9 @@ class SessionPool {
   std::shared_ptr<LiveSession> at(const std::string& id);
   /// Null if it is neither held nor streamed.
   [[nodiscard]] const LiveSession* find(std::string_view id) const;
-  /// Gives the session an agent, if it has none, in place of the longest idle one if need be.
-  Agent& hold(LiveSession& session);
+  /// Gives the session an agent, if it has none, in place of the longest idle one if need be. An empty
+  /// `model` leaves the choice to the agent.
+  void hold(LiveSession& session, const std::string& model = "");
 
   Host& host() { return host_; }
 

@@ -69,8 +69,7 @@ Task<> start_turn(SessionPool& pool, Call& call) {
   if (call.body.contains("prompt")) prompt = trim(text_at(call.body, "prompt"));
   if (prompt && prompt->empty()) throw UsageError("the prompt is empty: say what to do");
 
-  auto& agent = pool.hold(*session);
-  if (call.body.contains("model")) agent.set_model(std::string(text_at(call.body, "model")));
+  pool.hold(*session, std::string(text_at(call.body, "model")));
   const auto answerer = text_at(call.body, "answerer") == "model" ? Answerer::model : Answerer::anyone;
   pool.spawn(session->begin_turn(std::move(prompt), answerer));
   if (flag_at(call.body, "wait")) co_return co_await call.reply(co_await session->result());

@@ -28,6 +28,7 @@ const turnsAtOnce = (api, sessions) =>
 
 async function megabytesForStalledReaders(world) {
   // With no model each turn fails, and leaves its prompt in the log.
+  world.configure({ compaction: { contextWindow: 100_000_000 } });
   const api = await startApi(world);
   const session = await api.newSession();
   await times(200, () => api.post(`${session}/turns`, { prompt: "word ".repeat(10_000), wait: true }));

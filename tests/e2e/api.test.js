@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { test } from "node:test";
 import { exercised, openapi, referredFiles, startApi } from "../support/api.js";
 import { call, chatModel, chunk, sse } from "../support/chat_model.js";
@@ -33,6 +34,16 @@ test("with no model the fast path answers, and anything else says how to set one
   assert.match((await api.post(`${session}/turns`, { ...SUM, answerer: "model" })).error, /-m/);
   assert.deepEqual((await api.get("sessions")).sessions.map(({ title }) => title), [SUM.prompt]);
   assert.equal((await world.foregone(["serve", "--port", "0", "-m", "nobody/x"])).code, 2);
+});
+
+test("a turn may name its model, also for a session whose own cannot be used", async (t) => {
+  const { world, api, session } = await setUp(t, []);
+  await api.post(`${session}/turns`, SUM);
+  await api.stop();
+  const bare = await startApi(world);
+  assert.match((await bare.send("POST", `${session}/turns`, SUM)).text, /--base-url/);
+  const [, model] = world.script([{ text: "Hello." }]);
+  assert.equal((await bare.post(`${session}/turns`, { prompt: "Greet", model, wait: true })).text, "Hello.");
 });
 
 test("a turn outlives its client, and its approval waits for the next", async (t) => {
@@ -135,9 +146,14 @@ test("an agent is let go when it is idle, on request, or for another", async (t)
   assert.equal((await api.send("POST", `${session}/turns`, SUM)).status, 429);
 
   world.configure({ api: { agentIdleSeconds: 1 }, approval: { allow: ["bash"] } });
-  const hasty = await startApi(world, world.script([{ calls: [call("bash", { command: "true" })] }, { text: "Up." }]));
-  await hasty.post(`${session}/turns`, { prompt: "Start", wait: true });
-  await until(() => isFree(session));
+  const hasty = await startApi(world, world.script([{ calls: [call("bash", { command: "until [ -e go ]; do sleep 0.05; done" })] }, { text: "Up." }]));
+  const { pid } = hasty.running.child;
+  const hasSandbox = () => spawnSync("pgrep", ["-P", pid]).status === 0;
+  await hasty.post(`${session}/turns`, { prompt: "Start" });
+  await until(hasSandbox);
+  world.write("go", "");
+  await until(() => !hasSandbox());
+  assert.equal(await isFree(session), true);
   assert.equal((await api.stop()).code, 0);
 });
 

@@ -44,7 +44,8 @@ function openEvents(server, target, lastId) {
   }));
   stream.close = () => request.destroy();
   stream.next = async (passes) => {
-    stream.taken = await until(() => stream.events.findIndex((event, at) => at >= stream.taken && passes(event)) + 1, String(passes));
+    const isNext = (event, at) => at >= stream.taken && passes(event);
+    stream.taken = await until(() => stream.events.findIndex(isNext) + 1, String(passes));
     return stream.events[stream.taken - 1];
   };
   return stream;
