@@ -124,7 +124,7 @@ test("the keyboard alone chooses a session, opens a certificate and filters even
   const press = async (...keys) => {
     for (const key of keys) await page.keyboard.press(key);
   };
-  await press("Tab", "ArrowDown");
+  await press("Tab", "Tab", "ArrowDown");
   await until(async () => (await figures(page)).join() === "4,3,3,1,100%");
   assert.equal(new URL(page.url()).search, `?session=${sessions[1]}`);
   await press("Tab", "Tab", "Tab", "Tab", "ArrowDown", "Enter");
