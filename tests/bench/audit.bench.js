@@ -1,30 +1,13 @@
 // `status` and `audit verify` on a short and a very long history, and the cost of keeping the record.
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
 import { fillAuditLog } from "../support/audit_home.js";
 import { World } from "../support/world.js";
-import { median, peakMegabytes, times } from "./bench.js";
+import { measuredRun, median, times } from "./bench.js";
 
 const RUNS = 40;
 
 async function medianRun(world, args) {
   return median(await times(RUNS, async () => assert.equal((await world.foregone(args)).code, 0)));
-}
-
-async function verify(world) {
-  const start = performance.now();
-  const running = world.start(["audit", "verify", "--json"]);
-  let megabytes = 0;
-  while (running.code === undefined) {
-    try {
-      megabytes = peakMegabytes(running.child.pid);
-    } catch {
-      // It has just ended.
-    }
-    await sleep(2);
-  }
-  assert.equal(running.code, 0, running.stderr);
-  return { seconds: (performance.now() - start) / 1000, megabytes, lines: JSON.parse(running.stdout).lines };
 }
 
 /** What a substituted step costs in all, with its durable log, certificate and audit lines. */
@@ -51,9 +34,9 @@ export default async function (bench) {
     bench.report(`status, ${events}: the whole process`, whole, "ms");
     bench.report(`status, ${events}: beyond starting the process`, whole - start, "ms", { atMost: 5 });
     bench.report(`status of one session, ${events}: beyond starting`, (await medianRun(world, ["status", "--session", session])) - start, "ms", { atMost: 5 });
-    const verified = await verify(world);
-    assert.equal(verified.lines, count);
-    bench.report(`audit verify, ${events}`, verified.seconds, "s");
+    const verified = await measuredRun(world, ["audit", "verify", "--json"]);
+    assert.equal(JSON.parse(verified.stdout).lines, count);
+    bench.report(`audit verify, ${events}`, verified.milliseconds / 1000, "s");
     bench.report(`audit verify, ${events}: peak memory`, verified.megabytes, "MB", { atMost: 30 });
   }
   bench.report("status, 1,000,000 events against 1,000", costs[1] / costs[0], "times", { atMost: 1.2 });

@@ -1,4 +1,5 @@
 // What a benchmark reports to. It stands in for a test's `t`, so the test support works with it.
+import assert from "node:assert/strict";
 import fs from "node:fs";
 
 export function median(values) {
@@ -20,6 +21,23 @@ export async function times(count, work) {
 /** The peak resident memory of a live process, in MB. */
 export function peakMegabytes(pid) {
   return Number(fs.readFileSync(`/proc/${pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1]) / 1024;
+}
+
+/** Runs foregone to a good end, and adds its `milliseconds` and the peak `megabytes` that were last seen. */
+export async function measuredRun(world, args) {
+  const start = performance.now();
+  const running = world.start(args);
+  let megabytes = 0;
+  const watch = setInterval(() => {
+    try {
+      megabytes = peakMegabytes(running.child.pid);
+    } catch {
+      // It has just ended.
+    }
+  }, 2);
+  await running.done.finally(() => clearInterval(watch));
+  assert.equal(running.code, 0, running.stderr.slice(-500));
+  return { ...running, milliseconds: performance.now() - start, megabytes };
 }
 
 const rounded = (value) => (Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3)));

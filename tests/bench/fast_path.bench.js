@@ -58,5 +58,12 @@ export default async (bench) => {
   bench.report("a learned hit, among 1,000 detectors", await each([learnedPrompt], 100, true), "ms", { atMost: 3 });
   const run = async (prompt) => median(await times(21, () => foregone(["run", prompt], "ignore")));
   bench.report("foregone run, a built-in hit", await run(HITS[1]), "ms", { atMost: 15 });
+  const inNewHome = async () => {
+    const { workspace: cwd, env } = new World(bench);
+    return (await times(1, () => assert.equal(spawnSync(binary, ["run", HITS[1]], { cwd, env, stdio: "ignore" }).status, 0)))[0];
+  };
+  const firstRuns = [];
+  while (firstRuns.length < 21) firstRuns.push(await inNewHome());
+  bench.report("foregone run, a built-in hit in a new home", median(firstRuns), "ms", { atMost: 15 });
   bench.report("foregone run, a learned hit among 1,000 detectors", await run(learnedPrompt), "ms");
 };

@@ -1,5 +1,6 @@
 // Start, step, memory and request size beside the peers, against a model that asks for `true` again and again.
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
@@ -10,6 +11,7 @@ import { median, peakMegabytes } from "./bench.js";
 import { available, havePeers } from "./peers.js";
 
 const ROUNDS = 7;
+const BUSY_ROUNDS = 3;
 const STEPS = 200;
 
 function chatReply(call, number) {
@@ -41,8 +43,9 @@ function treeMegabytes(pid) {
 /** Runs a host for `steps` calls. The server parses nothing after the first request, so as not to be measured. */
 async function measure(host, world, steps) {
   const figures = { gaps: [] };
-  let child, waitingSince;
+  let waitingSince;
   let number = 0;
+  const mark = randomUUID();
   const server = http.createServer({ noDelay: true }, async (request, response) => {
     const parts = [];
     for await (const part of request) parts.push(part);
@@ -51,8 +54,11 @@ async function measure(host, world, steps) {
     const isStep = Buffer.concat(parts).includes('"tools"');
     if (isStep && number === 0) Object.assign(figures, { start: gap, body: Buffer.concat(parts).toString() });
     if (isStep && number > 0) figures.gaps.push(gap);
-    if (isStep && number === steps) Object.assign(figures, { own: peakMegabytes(child.pid), tree: treeMegabytes(child.pid) });
-    const call = isStep && number++ < steps ? host.shell("true") : undefined;
+    if (isStep && number === steps) {
+      Object.assign(figures, { own: peakMegabytes(child.pid), tree: treeMegabytes(child.pid) });
+    }
+    // The first call shows that commands really run: a refused one would make a quick step.
+    const call = isStep && number++ < steps ? host.shell(number === 1 ? `touch ${mark}` : "true") : undefined;
     const reply = request.url.endsWith("/responses") ? responsesReply : chatReply;
     if (isStep) waitingSince = performance.now();
     response.writeHead(200, { "content-type": "text/event-stream" }).end(reply(call, number));
@@ -61,11 +67,12 @@ async function measure(host, world, steps) {
   const { argv, env } = host.launch(world, `http://127.0.0.1:${server.address().port}/v1`, "Keep running true.");
   if (steps > STEPS) argv.push("--max-steps", String(steps + 1), "--context-window", "10000000");
   waitingSince = performance.now();
-  child = spawn(argv[0], argv.slice(1), { cwd: world.workspace, env: { ...world.env, NO_PROXY: "127.0.0.1", ...env }, stdio: "ignore" });
+  const child = spawn(argv[0], argv.slice(1), { cwd: world.workspace, env: { ...world.env, NO_PROXY: "127.0.0.1", ...env }, stdio: "ignore" });
   const [code] = await once(child, "exit");
   server.closeAllConnections();
   server.close();
   if (code !== 0 || figures.gaps.length !== steps) throw new Error(`${argv[0]} ended with ${code} after ${figures.gaps.length} of ${steps} steps`);
+  if (steps > 0 && !world.exists(mark)) throw new Error(`${argv[0]} did not run its commands`);
   return figures;
 }
 
@@ -79,12 +86,16 @@ async function bareBash() {
 
 export default async function (bench) {
   if (!havePeers) console.log("FOREGONE_PEERS is not set, so there are no peers to compare with.");
-  const all = Object.entries(available).map(([name, host]) => ({ name, host, world: new World(bench), idle: [], busy: [] }));
+  const all = Object.entries(available)
+    .map(([name, host]) => ({ name, host, world: new World(bench), idle: [], busy: [] }));
   for (const { host, world } of all) await measure(host, world, 0);
+  const bare = [], newHome = [];
   for (let round = 0; round < ROUNDS; round++) {
+    if (round < BUSY_ROUNDS) bare.push(await bareBash());
+    newHome.push((await measure(available.foregone, new World(bench), 0)).start);
     for (const { host, world, idle, busy } of all) {
       idle.push(await measure(host, world, 0));
-      if (round < 3) busy.push(await measure(host, world, STEPS));
+      if (round < BUSY_ROUNDS) busy.push(await measure(host, world, STEPS));
     }
   }
 
@@ -108,8 +119,9 @@ export default async function (bench) {
   }
 
   const { foregone, pi, codex } = of;
-  bench.report("start to first request in a new home", (await measure(available.foregone, new World(bench), 0)).start, "ms");
-  bench.report("a step beyond a bare `bash -c true`", foregone.step - (await bareBash()), "ms", { atMost: 1 });
+  bench.report("start to first request in a new home", median(newHome), "ms");
+  bench.report("a bare `bash -c true`", median(bare), "ms");
+  bench.report("a step beyond a bare `bash -c true`", foregone.step - median(bare), "ms", { atMost: 1 });
   const { gaps } = await measure(available.foregone, new World(bench), 2000);
   bench.report("step 2,000 against step 2, with the larger request", median(gaps.slice(-100)) / median(gaps.slice(1, 101)), "x");
   if (!havePeers) return;
