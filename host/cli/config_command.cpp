@@ -12,6 +12,8 @@ json::value redacted(json::value value, std::string_view key) {
     const bool secret = key == "env" || key == "headers";
     for (auto& member : *map)
       member.value() = secret ? "(hidden)" : redacted(std::move(member.value()), member.key());
+  } else if (auto* list = value.if_array()) {
+    for (auto& item : *list) item = redacted(std::move(item), key);
   }
   return value;
 }

@@ -63,6 +63,12 @@ test("what `config` prints is itself a valid layer", async (t) => {
   assert.equal((await rowOf(world, "agent", "--patch", "all.yml")).config.maxSteps, 17);
 });
 
+test("`config` hides the headers of a provider", async (t) => {
+  const world = new World(t);
+  world.configure({ agent: { providers: [{ name: "office", baseUrl: "http://127.0.0.1:1", headers: { "X-Key": "sesame" } }] } });
+  for (const flags of [[], ["--json"]]) assert.match((await world.foregone(["config", ...flags])).stdout, /"X-Key":"\(hidden\)"/);
+});
+
 const aliases = Array.from({ length: 9 }, (_, at) => `k${at}: &k${at} [${Array(10).fill(at ? `*k${at - 1}` : "x")}]`);
 
 for (const [fault, text, expected] of [
