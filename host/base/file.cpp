@@ -8,6 +8,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <utility>
 
 #include "host/base/draft_file.hpp"
 #include "host/base/hash.hpp"
@@ -33,6 +34,12 @@ std::string errno_text() {
 }
 
 Result<std::string> read_all(int fd, std::size_t limit) {
+  const auto too_large = [&] { return failure("it is larger than the limit of {} bytes", limit); };
+  // A file's size is known beforehand, so refusing it takes no memory.
+  struct stat status{};
+  if (::fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+      std::cmp_greater(status.st_size - ::lseek(fd, 0, SEEK_CUR), limit))
+    return too_large();
   std::string bytes;
   std::array<char, 65536> chunk;
   while (true) {
@@ -40,7 +47,7 @@ Result<std::string> read_all(int fd, std::size_t limit) {
     if (got == 0) return bytes;
     if (got < 0 && !can_retry(fd, POLLIN)) return std::unexpected(errno_text());
     if (got > 0) bytes.append(chunk.data(), got);
-    if (bytes.size() > limit) return failure("it is larger than the limit of {} bytes", limit);
+    if (bytes.size() > limit) return too_large();
   }
 }
 

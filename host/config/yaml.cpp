@@ -148,7 +148,11 @@ Result<YamlDocument> parse_yaml(std::string_view text, std::string name) {
     // yaml-cpp refuses some JSON, such as an emoji escaped as a surrogate pair. Its lines then stay unknown.
     if (check_json(without_bom(text), DuplicateKeys::refuse))
       return YamlDocument{document.name, compact_json(without_bom(text))};
-    return failure("{}:{}: not valid YAML: {}{}", document.name, error.mark.line + 1, error.msg,
+    // These are yaml-cpp's words for nesting that would overflow its stack.
+    const auto reason = error.msg == YAML::ErrorMsg::BAD_FILE
+                            ? fmt::format("it nests deeper than {} levels", kMaxDepth)
+                            : error.msg;
+    return failure("{}:{}: not valid YAML: {}{}", document.name, error.mark.line + 1, reason,
                    likely_slip(text));
   }
   return document;

@@ -75,10 +75,11 @@ export class World {
 
   /**
    * Starts foregone. `stdout` and `stderr` of the returned object grow as it runs, and `done` resolves to the
-   * same object with `code` and `signal`. With `input: null`, stdin stays open.
+   * same object with `code` and `signal`. With `input: null`, stdin stays open. `under` is a command that runs it.
    */
-  start(args, { env = {}, input = "", cwd = this.workspace } = {}) {
-    const child = spawn(binary, args, { cwd, env: { ...this.env, ...env } });
+  start(args, { env = {}, input = "", cwd = this.workspace, under = [] } = {}) {
+    const [program, ...words] = [...under, binary, ...args];
+    const child = spawn(program, words, { cwd, env: { ...this.env, ...env } });
     const running = { child, stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (running[name] += text));
     child.stdin.on("error", () => {});

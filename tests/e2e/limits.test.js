@@ -1,0 +1,107 @@
+// Outside input far past a limit in docs/limits.md is refused by its name, with less memory than it would take.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import test from "node:test";
+import { chatModel, chunk } from "../support/chat_model.js";
+import { PASSED, subtask } from "../support/task_model.js";
+import { calling } from "../support/tools.js";
+import { World } from "../support/world.js";
+
+const ADDRESS_SPACE = 512 << 20;
+const skip = Boolean(process.env.FOREGONE_SANITIZED) && "sanitizers need the address space";
+
+/** Makes a file of 8 GiB that opens with `start` and takes no room on the disk. */
+function vast(world, name, start = "") {
+  fs.truncateSync(world.write(name, start), 8 * 2 ** 30);
+  return world.path(name);
+}
+
+/** A model's reply that has no end. */
+const endless = (start, piece, status = 200) => (response) => {
+  response.writeHead(status, { "content-type": "text/event-stream" }).write(start);
+  response.on("drain", () => response.write(piece)).write(piece);
+};
+
+const nested = (depth) => "[".repeat(depth) + "]".repeat(depth);
+const aliasBomb = Array.from({ length: 12 }, (_, at) => `- &a${at} [${Array(10).fill(at ? `*a${at - 1}` : "x")}]`).join("\n");
+const manyCalls = Array.from({ length: 20_000 }, (_, index) => ({ index, id: `c${index}`, function: { name: "read", arguments: "{}" } }));
+const suiteOf = (world, count) => {
+  const tasks = Array.from({ length: count }, (_, at) => ({ name: `t${at}`, prompt: "go", folder: "start", changes: [], check: "false" }));
+  return world.write("suite.yml", JSON.stringify({ tasks }));
+};
+const asking = (reply) => async (world, t) => ["run", ...(await chatModel(t, () => reply)).flags, "go"];
+const using = (...calls) => (world) => ["run", "--json", ...calling(world, calls), "go"];
+const planning = (world, subtasks, ...more) => {
+  const plan = { text: JSON.stringify({ subtasks }) };
+  return ["task", ...world.script([plan, ...more, plan, { text: JSON.stringify(PASSED) }]), "go"];
+};
+
+/** What is too much: the arguments that meet it, the exit code and the message. Stdin has no end. */
+const cases = {
+  "a prompt on stdin": [(world) => ["run", ...world.script([]), "-"], 2, /prompt is over 8 MiB/],
+  "a line for chat": [(world) => ["chat", ...world.script([])], 2, /8 MiB/],
+  "a line for detectors try": [() => ["detectors", "try", "--json"], 2, /16 MiB/],
+  "a configuration file": [(world) => ["config", "--patch", vast(world, "patch.yml")], 2, /patch\.yml.*limit of 1048576 bytes/],
+  "nesting in YAML": [(world) => ["config", "--patch", world.write("patch.yml", nested(100_000))], 2, /patch\.yml.*deep/],
+  "aliases in YAML": [(world) => ["config", "--patch", world.write("patch.yml", aliasBomb)], 2, /patch\.yml.*100000 values/],
+  "a workspace's file to trust": [(world) => (vast(world, ".foregone/config.yml"), ["trust", "--yes"]), 1, /config\.yml.*limit of 1048576 bytes/],
+  "a script": [(world) => ["run", "-m", `script/${vast(world, "script.yml")}`, "go"], 2, /script\.yml.*limit of 1048576 bytes/],
+  "a token file": [(world) => (vast(world, `${world.home}/token`), ["serve", "--port", "0"]), 1, /token.*limit of/],
+  "a plugin's library": [
+    (world) => {
+      const row = { id: "big", library: vast(world, "big.so"), sha256: "0".repeat(64) };
+      return ["config", "--patch", world.write("patch.yml", JSON.stringify([row]))];
+    },
+    2,
+    /big\.so.*limit of 268435456 bytes/,
+  ],
+  "a routine's file": [(world) => ["routines", "run", vast(world, "routine.yml")], 2, /routine\.yml.*limit of 1048576 bytes/],
+  "a routine's steps": [(world) => ["routines", "run", world.write("routine.yml", `steps:\n${"- run: make\n".repeat(3000)}`)], 2, /routine\.yml.*256/],
+  "a suite's file": [(world) => ["ab", vast(world, "suite.yml"), ...world.script([])], 2, /suite\.yml.*limit of 1048576 bytes/],
+  "a suite's tasks": [(world) => ["ab", suiteOf(world, 500), ...world.script([])], 2, /suite\.yml.*at most 100 items/],
+  "a suite's folder": [(world) => (vast(world, "start/data"), ["ab", suiteOf(world, 1), ...world.script([])]), 2, /start has over .* 1 GiB/],
+  "an MCP file": [(world) => ["run", "--mcp-config", vast(world, "mcp.json"), ...world.script([]), "go"], 2, /mcp\.json.*limit of 1048576 bytes/],
+  "an MCP server's message": [
+    (world) => (world.configure({ mcp: { servers: { flood: { command: "cat", args: ["/dev/zero"] } } } }), using()(world)),
+    0,
+    /flood.*32 M/,
+  ],
+  "an AGENTS.md": [(world) => (vast(world, "AGENTS.md", "Be brief.\n".repeat(10_000)), using()(world)), 0, /AGENTS\.md.*maxBytes/],
+  "a file to edit": [
+    (world) => using(["edit", { path: vast(world, "log", "text\n".repeat(10_000)), old_string: "a", new_string: "b" }])(world),
+    0,
+    /over 1 GiB/,
+  ],
+  "background jobs": [using(...Array(17).fill(["bash", { command: "sleep 600", background: true }])), 0, /16 jobs/],
+  "an event in a reply": [asking(endless("data: ", "x".repeat(1 << 20))), 1, /32 MiB/],
+  "calls in a reply": [asking(endless("", chunk({ tool_calls: manyCalls }))), 1, /1024 /],
+  "a provider's complaint": [asking(endless("", "No. ".repeat(1 << 18), 400)), 1, /400.*No\. No\./],
+  "nesting in a call's arguments": [
+    async (world, t) => {
+      const model = await chatModel(t, [{ calls: [{ tool: "read", args: `{"path":${nested(20_000)}}` }] }, { text: "Done." }]);
+      return ["run", "--json", ...model.flags, "go"];
+    },
+    0,
+    /not a complete JSON object/,
+  ],
+  "a plan's subtasks": [(world) => planning(world, Array.from({ length: 2000 }, (_, at) => subtask(at + 1, "Work"))), 1, /subtasks.*64/],
+  "an artifact": [
+    (world) => {
+      world.configure({ tasks: { maxReplanRounds: 0 } });
+      return planning(world, [subtask(1, "Work", ["data"])], { calls: [{ tool: "bash", args: { command: "truncate -s 8G data" } }] }, { text: "Done." });
+    },
+    1,
+    /data is over the limit of 32 MiB/,
+  ],
+};
+
+for (const [what, [prepare, code, message]] of Object.entries(cases)) {
+  test(`the limit on ${what} holds under a memory cap`, { skip }, async (t) => {
+    const world = new World(t);
+    const under = ["bash", "-c", `ulimit -v ${ADDRESS_SPACE >> 10} && exec "$@" </dev/zero`, "bash"];
+    const run = await world.foregone(await prepare(world, t), { under });
+    const said = run.stderr + run.stdout;
+    assert.ok(message.test(said), said.slice(-2000));
+    assert.equal(run.code, code, run.stderr);
+  });
+}
