@@ -1,0 +1,3 @@
+- id: shell
+  config:
+    timeout: 66

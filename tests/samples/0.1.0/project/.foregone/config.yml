@@ -1,0 +1,3 @@
+- id: agent
+  config:
+    maxSteps: 77
