@@ -157,14 +157,17 @@ export async function routine(world, scope) {
 /** Deleting one of two sessions that have lines in the audit log. */
 export async function deletion(world) {
   const turn = async (say) => (await world.turn([...world.script([{ calls: [{ tool: "harnessmm_status", args: { then: [{ say }] } }] }]), "Go."])).result.session;
-  const [doomed] = [await turn("A secret."), await turn("Kept.")];
+  const [doomed, other] = [await turn("A secret."), await turn("Another secret.")];
   const args = ["sessions", "delete", doomed];
   const recover = async () => {
     await assertVerifies(world);
     const { code, stderr } = await world.foregone(args);
     if (code !== 0) assert.match(stderr, /there is no session/);
     assert.equal((await verify(world)).certificates, 1);
-    assert.deepEqual(fs.readdirSync(world.home).filter((name) => world.read(`${world.home}/${name}`).includes("A secret.")), []);
+    const holders = (text) => fs.readdirSync(world.home).filter((name) => world.read(`${world.home}/${name}`).includes(text));
+    assert.deepEqual(holders("A secret."), []);
+    await world.foregone(["sessions", "delete", other]);
+    assert.deepEqual(holders("Another secret."), []);
   };
   return { args, recover };
 }

@@ -106,6 +106,10 @@ int renameat(int from, const char* old_name, int to, const char* name) noexcept 
   return renameat2(from, old_name, to, name, 0);
 }
 
+int rename(const char* old_name, const char* name) noexcept {
+  return renameat(AT_FDCWD, old_name, AT_FDCWD, name);
+}
+
 int unlink(const char* name) noexcept {
   return static_cast<int>(meet("unlink", name, true, whole(SYS_unlinkat, AT_FDCWD, name, 0)));
 }

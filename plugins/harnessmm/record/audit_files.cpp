@@ -60,7 +60,7 @@ std::string still_missing(const OpenFile& file, std::string_view lines) {
   return fmt::format("\n{}", lines);
 }
 
-void erase_in(const fs::path& path, std::string_view session) {
+void erase_in(const fs::path& path, std::string_view session, const fs::path& draft) {
   const OpenFile file(path, O_RDONLY);
   const auto before = file.tail(file.size);
   std::string after;
@@ -70,7 +70,12 @@ void erase_in(const fs::path& path, std::string_view session) {
     after += '\n';
   }
   after.resize(std::max<std::size_t>(after.size(), 1) - 1);
-  if (after != before) or_throw(replace_file(path, after, 0600));
+  if (after == before) return;
+  const OpenFile copy(draft, O_WRONLY | O_CREAT | O_EXCL);
+  if (!write_all(copy.fd.get(), after) || ::fdatasync(copy.fd.get()) != 0 ||
+      ::rename(draft.c_str(), path.c_str()) != 0) {
+    fail("write", draft);
+  }
 }
 
 std::string newest_lines_of(const fs::path& path) {
@@ -131,12 +136,15 @@ void AuditFiles::append(std::string_view lines, std::int64_t written) const {
 }
 
 void AuditFiles::erase(std::string_view session, std::int64_t first, std::int64_t last) const {
+  // A draft that a crash has left holds other sessions' content, so it has a name by which to find it.
+  const auto draft = folder_ / "harnessmm-audit-draft";
+  ::unlink(draft.c_str());
   for (const auto& segment : segments()) {
     if (segment < segment_ending_at(first)) continue;
-    erase_in(segment, session);
+    erase_in(segment, session, draft);
     if (segment >= segment_ending_at(last)) break;
   }
-  if (fs::exists(active())) erase_in(active(), session);
+  if (fs::exists(active())) erase_in(active(), session, draft);
   sync_folder(folder_);
 }
 
