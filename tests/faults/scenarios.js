@@ -7,8 +7,8 @@ import { PASSED, subtask, taskModel } from "../support/task_model.js";
 import { asksForSummary } from "../support/window_model.js";
 import { jsonLines } from "../support/world.js";
 
-/** The whole lines that a run printed. */
-const printed = ({ stdout }) => jsonLines(stdout.slice(0, stdout.lastIndexOf("\n") + 1));
+const wholeLines = (text) => jsonLines(text.slice(0, text.lastIndexOf("\n") + 1));
+const printed = ({ stdout }) => wholeLines(stdout);
 const ofType = (events, type) => events.filter((event) => event.type === type);
 const actsIn = (value) => [...new Set(JSON.stringify(value).match(/act-\d+/g))];
 const assertDistinct = (list, what) => assert.deepEqual(list, [...new Set(list)], what);
@@ -148,7 +148,9 @@ export async function routine(world, scope) {
     const log = await resume(world, run, model.flags);
     assertAccountedFor(world, log);
     await assertVerifies(world);
-    const announced = auditEvents(world).filter(({ kind }) => kind === "gdr/routine-step").map((line) => line.call_id);
+    // Half a line stays at the end until the next writer comes.
+    const lines = world.exists(auditFile(world)) ? wholeLines(world.read(auditFile(world))) : [];
+    const announced = lines.filter(({ kind }) => kind === "gdr/routine-step").map((line) => line.call_id);
     for (const { calls } of ofType(log, "assistant").filter(({ origin }) => origin).slice(1)) assert.ok(announced.includes(calls[0].id));
   };
   return { args: ["routines", "run", "--json", "steps.yml"], recover };
