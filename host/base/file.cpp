@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <utility>
@@ -13,9 +14,17 @@
 #include "host/base/draft_file.hpp"
 #include "host/base/hash.hpp"
 #include "host/base/registration.hpp"
+#include "host/base/stalled_writes.hpp"
 
 namespace foregone {
 namespace {
+
+std::atomic<bool> impatient = false;
+
+bool is_given_up(int fd) {
+  pollfd ready{.fd = fd, .events = POLLOUT};
+  return impatient && ::poll(&ready, 1, 0) == 0 && ::isatty(fd) == 0;
+}
 
 /// After a failed read or write: true if it is worth another try, having waited if `fd` is non-blocking.
 bool can_retry(int fd, short event) {
@@ -24,6 +33,10 @@ bool can_retry(int fd, short event) {
 }
 
 }  // namespace
+
+void refuse_stalled_writes(bool on) {
+  impatient = on;
+}
 
 Fd::~Fd() {
   if (fd_ >= 0) ::close(fd_);
@@ -53,6 +66,7 @@ Result<std::string> read_all(int fd, std::size_t limit) {
 
 Result<void> write_all(int fd, std::string_view bytes) {
   while (!bytes.empty()) {
+    if (is_given_up(fd)) return failure("nobody reads it");
     const auto put = ::write(fd, bytes.data(), bytes.size());
     if (put < 0 && !can_retry(fd, POLLOUT)) return std::unexpected(errno_text());
     if (put > 0) bytes.remove_prefix(put);

@@ -1,11 +1,10 @@
 #include "host/cli/stalled_output.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
 #include <unistd.h>
 #include <array>
-#include <cerrno>
 #include <csignal>
+
+#include "host/base/stalled_writes.hpp"
 
 namespace foregone {
 namespace {
@@ -14,21 +13,16 @@ constexpr unsigned kPatienceSeconds = 2;
 
 std::array<void (*)(int), NSIG> wrapped{};
 
-void give_up_stalled(int /*signal*/) {
-  const int before = errno;
-  for (const int fd : {STDOUT_FILENO, STDERR_FILENO}) {
-    pollfd ready{.fd = fd, .events = POLLOUT};
-    if (::poll(&ready, 1, 0) != 0 || ::isatty(fd) != 0) continue;
-    const int unwritable = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
-    ::dup2(unwritable, fd);
-    ::close(unwritable);
-  }
+void lose_patience(int /*signal*/) {
+  refuse_stalled_writes(true);
   ::alarm(kPatienceSeconds);
-  errno = before;
 }
 
 void start_watching(int signal) {
-  (void)std::signal(SIGALRM, give_up_stalled);
+  // With no SA_RESTART, the alarm interrupts a write that waits.
+  struct sigaction action{};
+  action.sa_handler = lose_patience;
+  ::sigaction(SIGALRM, &action, nullptr);
   ::alarm(kPatienceSeconds);
   wrapped[signal](signal);
 }
@@ -46,6 +40,7 @@ void watch_output_after(int signal) {
 
 void stop_watching_output() {
   ::alarm(0);
+  refuse_stalled_writes(false);
 }
 
 }  // namespace foregone

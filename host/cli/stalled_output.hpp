@@ -3,8 +3,7 @@
 
 namespace foregone {
 
-/// Wraps the handler that `signal` has now: from the signal on, every two seconds, stdout and stderr are
-/// given up if they are no terminal and take no more. Writes to them then fail, and the loop goes on.
+/// Wraps the handler that `signal` has now: two seconds after it, such writes fail, and the loop goes on.
 void watch_output_after(int signal);
 /// The signal was heard, and the process goes on.
 void stop_watching_output();

@@ -97,6 +97,19 @@ test("a run whose output nobody reads waits, ends at a signal, and has lost noth
   assert.match(running.stderr, /output could not be written/);
 });
 
+test("an editor that stops reading cannot keep foregone from ending", async (t) => {
+  const world = new World(t);
+  const running = world.start(["acp"], { input: null });
+  running.child.stdout.pause();
+  // The answer repeats the id, and is more than a pipe holds.
+  running.child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: "x".repeat(800_000), method: "initialize", params: { protocolVersion: 1 } })}\n`);
+  await until(() => running.child.stdout.readableLength > 0);
+  running.child.kill("SIGTERM");
+  await until(() => running.child.exitCode !== null);
+  running.child.stdout.resume();
+  assert.ok(!(await running.done).stdout.includes("\n"));
+});
+
 test("the next run removes the private folder of a killed one, and not that of a live one", async (t) => {
   const world = new World(t);
   fs.mkdirSync((world.env.TMPDIR = world.path("../temp")));
