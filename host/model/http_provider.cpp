@@ -2,8 +2,8 @@
 
 #include "host/base/log.hpp"
 #include "host/base/text.hpp"
-#include "host/http/client.hpp"
-#include "host/http/sse_parser.hpp"
+#include "host/http/client/client.hpp"
+#include "host/http/sse.hpp"
 #include "host/model/complaint.hpp"
 #include "host/plugin/context.hpp"
 

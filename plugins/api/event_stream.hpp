@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "host/base/async.hpp"
-#include "host/http/server_exchange.hpp"
+#include "host/http/server/exchange.hpp"
 
 namespace foregone::api {
 

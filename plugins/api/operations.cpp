@@ -7,7 +7,7 @@
 #include "host/base/embedded.hpp"
 #include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
-#include "host/http/server.hpp"
+#include "host/http/server/server.hpp"
 #include "host/plugin/context.hpp"
 #include "host/schema/schema.hpp"
 

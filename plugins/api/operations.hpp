@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "host/base/json.hpp"
-#include "host/http/server_exchange.hpp"
+#include "host/http/server/exchange.hpp"
 
 namespace foregone {
 class Context;

@@ -1,6 +1,6 @@
 // The HTTP API under /api.
 #include "host/base/embedded.hpp"
-#include "host/http/server.hpp"
+#include "host/http/server/server.hpp"
 #include "host/plugin/context.hpp"
 #include "host/services/tasks.hpp"
 #include "host/services/web_front_end.hpp"

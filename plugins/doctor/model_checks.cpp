@@ -4,8 +4,8 @@
 
 #include "host/base/console.hpp"
 #include "host/base/text.hpp"
-#include "host/http/client.hpp"
-#include "host/http/client_route.hpp"
+#include "host/http/client/client.hpp"
+#include "host/http/client/route.hpp"
 #include "host/model/complaint.hpp"
 
 namespace foregone::doctor {

@@ -5,7 +5,7 @@
 #include "content.hpp"
 #include "host/base/embedded.hpp"
 #include "host/base/text.hpp"
-#include "host/http/client.hpp"
+#include "host/http/client/client.hpp"
 #include "host/plugin/context.hpp"
 #include "url.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "host/http/server_exchange.hpp"
+#include "host/http/server/exchange.hpp"
 #include "host/session/entry.hpp"
 
 namespace foregone::gateway {

@@ -1,7 +1,7 @@
 #include "gateway.hpp"
 
 #include "concealment.hpp"
-#include "host/http/fence.hpp"
+#include "host/http/server/fence.hpp"
 #include "host/model/chat_encoding.hpp"
 #include "host/services/detectors.hpp"
 #include "host/services/reuse_status.hpp"

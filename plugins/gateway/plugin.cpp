@@ -1,7 +1,7 @@
 // `foregone gateway`: decision reuse for other agents, as an endpoint in OpenAI's form.
 #include "gateway.hpp"
 #include "host/base/embedded.hpp"
-#include "host/http/server.hpp"
+#include "host/http/server/server.hpp"
 #include "host/services/panel.hpp"
 
 namespace foregone {

@@ -2,8 +2,8 @@
 
 #include "completion.hpp"
 #include "host/base/text.hpp"
-#include "host/http/client.hpp"
-#include "host/http/sse_parser.hpp"
+#include "host/http/client/client.hpp"
+#include "host/http/sse.hpp"
 #include "host/model/models.hpp"
 #include "message.hpp"
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "host/http/server_exchange.hpp"
+#include "host/http/server/exchange.hpp"
 #include "host/model/endpoint.hpp"
 #include "reply_filter.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "host/base/log.hpp"
 #include "host/base/text.hpp"
-#include "host/http/sse_parser.hpp"
+#include "host/http/sse.hpp"
 #include "transport.hpp"
 
 namespace foregone::mcp {

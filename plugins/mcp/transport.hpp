@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "host/base/async.hpp"
-#include "host/http/client.hpp"
+#include "host/http/client/client.hpp"
 #include "server_config.hpp"
 
 namespace foregone::mcp {

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "host/base/json_text.hpp"
-#include "host/http/server.hpp"
-#include "host/http/server_page.hpp"
+#include "host/http/server/page.hpp"
+#include "host/http/server/server.hpp"
 #include "host/plugin/context.hpp"
 #include "host/services/panel.hpp"
 #include "host/services/reuse_status.hpp"

@@ -1,6 +1,6 @@
 // The row `serve`: the HTTP server's settings, and the command that runs it.
 #include "host/base/embedded.hpp"
-#include "host/http/server.hpp"
+#include "host/http/server/server.hpp"
 #include "host/plugin/context.hpp"
 #include "host/services/web_front_end.hpp"
 

@@ -1,8 +1,8 @@
 // The page at `/`. It holds no data: all that it shows comes from /api.
 #include <optional>
 
-#include "host/http/server.hpp"
-#include "host/http/server_page.hpp"
+#include "host/http/server/page.hpp"
+#include "host/http/server/server.hpp"
 #include "host/plugin/context.hpp"
 #include "host/services/web_front_end.hpp"
 

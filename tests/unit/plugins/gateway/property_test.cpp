@@ -4,7 +4,7 @@
 #include <rapidcheck.h>
 
 #include "host/base/text.hpp"
-#include "host/http/sse_parser.hpp"
+#include "host/http/sse.hpp"
 #include "plugins/gateway/chat_request.hpp"
 #include "plugins/gateway/completion.hpp"
 #include "plugins/gateway/concealment.hpp"

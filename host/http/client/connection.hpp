@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "host/http/client_route.hpp"
+#include "host/http/client/route.hpp"
 
 struct ssl_st;
 

@@ -1,4 +1,4 @@
-#include "host/http/server_wire.hpp"
+#include "host/http/server/wire.hpp"
 
 #include <array>
 #include <boost/beast/http/parser.hpp>

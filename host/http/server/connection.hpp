@@ -6,9 +6,9 @@
 #include <optional>
 #include <string>
 
-#include "host/http/fence.hpp"
-#include "host/http/server_routes.hpp"
-#include "host/http/server_wire.hpp"
+#include "host/http/server/fence.hpp"
+#include "host/http/server/routes.hpp"
+#include "host/http/server/wire.hpp"
 
 namespace foregone {
 

@@ -1,4 +1,4 @@
-#include "host/http/server_page.hpp"
+#include "host/http/server/page.hpp"
 
 #include <re2/re2.h>
 #include <set>

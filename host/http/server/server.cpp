@@ -1,4 +1,4 @@
-#include "host/http/server.hpp"
+#include "host/http/server/server.hpp"
 
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -9,7 +9,7 @@
 
 #include "host/base/console.hpp"
 #include "host/base/log.hpp"
-#include "host/http/server_connection.hpp"
+#include "host/http/server/connection.hpp"
 #include "host/plugin/host.hpp"
 
 namespace foregone {

@@ -1,4 +1,4 @@
-#include "host/http/fence.hpp"
+#include "host/http/server/fence.hpp"
 
 #include <fcntl.h>
 #include <openssl/crypto.h>
@@ -11,7 +11,7 @@
 #include "host/base/file.hpp"
 #include "host/base/hash.hpp"
 #include "host/base/text.hpp"
-#include "host/http/server_page.hpp"
+#include "host/http/server/page.hpp"
 #include "host/storage/home.hpp"
 
 namespace foregone {

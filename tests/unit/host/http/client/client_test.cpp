@@ -1,4 +1,4 @@
-#include "host/http/client.hpp"
+#include "host/http/client/client.hpp"
 
 #include <doctest/doctest.h>
 #include <boost/asio/ip/tcp.hpp>

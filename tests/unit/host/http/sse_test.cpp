@@ -1,4 +1,4 @@
-#include "host/http/sse_parser.hpp"
+#include "host/http/sse.hpp"
 
 #include <doctest/doctest.h>
 #include <rapidcheck.h>

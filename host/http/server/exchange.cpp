@@ -1,4 +1,4 @@
-#include "host/http/server_exchange.hpp"
+#include "host/http/server/exchange.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "host/http/server_connection.hpp"
+#include "host/http/server/connection.hpp"
 
 #include <doctest/doctest.h>
 #include <boost/asio/redirect_error.hpp>

@@ -1,4 +1,4 @@
-#include "host/http/client.hpp"
+#include "host/http/client/client.hpp"
 
 #include <algorithm>
 #include <boost/beast/http/basic_parser.hpp>
@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "host/base/text.hpp"
-#include "host/http/client_connection.hpp"
+#include "host/http/client/connection.hpp"
 
 namespace foregone::http {
 namespace {

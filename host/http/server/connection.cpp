@@ -1,4 +1,4 @@
-#include "host/http/server_connection.hpp"
+#include "host/http/server/connection.hpp"
 
 #include <array>
 #include <boost/asio/redirect_error.hpp>

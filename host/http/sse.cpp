@@ -1,4 +1,4 @@
-#include "host/http/sse_parser.hpp"
+#include "host/http/sse.hpp"
 
 #include <algorithm>
 #include <charconv>

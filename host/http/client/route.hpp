@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "host/http/client.hpp"
+#include "host/http/client/client.hpp"
 
 namespace foregone::http {
 

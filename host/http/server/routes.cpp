@@ -1,4 +1,4 @@
-#include "host/http/server_routes.hpp"
+#include "host/http/server/routes.hpp"
 
 #include <fmt/ranges.h>
 #include <boost/url/decode_view.hpp>

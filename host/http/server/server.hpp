@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "host/http/server_routes.hpp"
+#include "host/http/server/routes.hpp"
 #include "host/plugin/command.hpp"
 
 namespace foregone {

@@ -1,4 +1,4 @@
-#include "host/http/client_connection.hpp"
+#include "host/http/client/connection.hpp"
 
 #include <openssl/err.h>
 #include <openssl/ssl.h>

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "host/http/server_exchange.hpp"
+#include "host/http/server/exchange.hpp"
 
 namespace foregone {
 

@@ -1,4 +1,4 @@
-#include "host/http/client_route.hpp"
+#include "host/http/client/route.hpp"
 
 #include <doctest/doctest.h>
 

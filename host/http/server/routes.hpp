@@ -6,7 +6,7 @@
 #include <string>
 
 #include "host/base/registration.hpp"
-#include "host/http/server_exchange.hpp"
+#include "host/http/server/exchange.hpp"
 
 namespace foregone {
 

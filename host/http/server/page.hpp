@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "host/http/server_exchange.hpp"
+#include "host/http/server/exchange.hpp"
 
 namespace foregone {
 
