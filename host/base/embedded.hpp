@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <span>
 #include <string_view>
 
@@ -15,5 +16,8 @@ std::span<const EmbeddedFile> embedded_files();
 
 /// The content of one of them. Throws if there is none.
 std::string_view embedded(std::string_view path);
+
+/// Writes those whose paths start with `prefix`, such as `demo/project/`, below `into`.
+void unpack_embedded(std::string_view prefix, const std::filesystem::path& into);
 
 }  // namespace foregone

@@ -165,6 +165,14 @@ std::optional<std::string_view> json_member(std::string_view object, std::string
   return last;
 }
 
+std::string_view raw_member(std::string_view object, std::string_view key) {
+  return json_member(object, key).value_or("");
+}
+
+std::string text_member(std::string_view object, std::string_view key) {
+  return json_string_value(raw_member(object, key)).value_or("");
+}
+
 std::optional<std::string> json_string_value(std::string_view value) {
   if (value.size() < 2 || !value.starts_with('"')) return std::nullopt;
   auto rest = value.substr(1, value.size() - 2);
@@ -196,6 +204,16 @@ std::string compact_json(std::string_view value) {
     }
   }
   return out;
+}
+
+std::string json_quoted(std::string_view text) {
+  std::string out;
+  append_json_string(out, text);
+  return out;
+}
+
+std::string json_array(std::span<const std::string> elements) {
+  return fmt::format("[{}]", fmt::join(elements, ","));
 }
 
 void JsonObjectText::begin(std::string_view key) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,10 +27,19 @@ struct JsonMember {
 std::vector<JsonMember> json_members(std::string_view object);
 std::vector<std::string_view> json_elements(std::string_view array);
 std::optional<std::string_view> json_member(std::string_view object, std::string_view key);
+/// A member's source text; empty if there is none.
+std::string_view raw_member(std::string_view object, std::string_view key);
+/// The text that a member stands for; empty unless it is a string.
+std::string text_member(std::string_view object, std::string_view key);
 /// The text that a JSON string stands for; nothing if `value` is not a string.
 std::optional<std::string> json_string_value(std::string_view value);
 /// `value` without the white space between its tokens, and so on one line.
 std::string compact_json(std::string_view value);
+
+/// `text`, which is valid UTF-8, as a JSON string.
+std::string json_quoted(std::string_view text);
+/// The array of `elements`, each of which is JSON text.
+std::string json_array(std::span<const std::string> elements);
 
 /// Writes a JSON object from parts, some of which are JSON text already.
 class JsonObjectText {

@@ -1,13 +1,20 @@
 #include "host/http/sse.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "host/base/error.hpp"
+#include "host/base/number.hpp"
 #include "host/base/text.hpp"
 
 namespace foregone::http {
+
+std::string sse_event(std::string_view data, std::string_view id) {
+  std::string out;
+  if (!id.empty()) out.append("id: ").append(id).append("\n");
+  for (const auto line : split(data, '\n')) out.append("data: ").append(line).append("\n");
+  return out += '\n';
+}
 
 std::vector<SseEvent> SseParser::feed(std::string_view bytes) {
   std::vector<SseEvent> events;
@@ -50,9 +57,8 @@ std::optional<SseEvent> SseParser::take_line(std::string_view line) {
     event_.name = value;
   } else if (field == "id" && !value.contains('\0')) {
     id_ = value;
-  } else if (unsigned milliseconds = 0; field == "retry") {
-    const auto [end, error] = std::from_chars(value.begin(), value.end(), milliseconds);
-    if (error == std::errc() && end == value.end()) retry_ = milliseconds;
+  } else if (field == "retry") {
+    if (const auto milliseconds = parse_number<unsigned>(value)) retry_ = milliseconds;
   }
   return std::nullopt;
 }

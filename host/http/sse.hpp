@@ -1,3 +1,4 @@
+// Server-sent events, written and read.
 #pragma once
 
 #include <optional>
@@ -6,6 +7,14 @@
 #include <vector>
 
 namespace foregone::http {
+
+inline constexpr const char* kEventStream = "text/event-stream";
+
+/// Readers pass over it, but it shows that the stream is alive.
+inline constexpr const char* kSseComment = ":\n\n";
+
+/// The bytes of one event. With no `id`, the reader's last id stands.
+std::string sse_event(std::string_view data, std::string_view id = "");
 
 struct SseEvent {
   std::string name;  ///< Empty if the event has none.

@@ -36,12 +36,9 @@ bool same_arguments(const ToolCall& one, const ToolCall& other) {
 
 /// The source text of the arguments of a chunk's call, for servers that send an object in place of a string.
 std::string arguments_source(std::string_view chunk, std::string_view delta_key, std::size_t position) {
-  const auto member = [](std::string_view object, std::string_view key) {
-    return json_member(object, key).value_or("");
-  };
-  const auto delta = member(json_elements(member(chunk, "choices")).front(), delta_key);
-  const auto call = json_elements(member(delta, "tool_calls")).at(position);
-  return std::string(member(member(call, "function"), "arguments"));
+  const auto delta = raw_member(json_elements(raw_member(chunk, "choices")).front(), delta_key);
+  const auto call = json_elements(raw_member(delta, "tool_calls")).at(position);
+  return std::string(raw_member(raw_member(call, "function"), "arguments"));
 }
 
 /// The text in a string, or in a list of parts.

@@ -4,6 +4,7 @@
 
 #include "host/base/hash.hpp"
 #include "host/base/text.hpp"
+#include "host/model/call_id.hpp"
 
 namespace foregone {
 namespace {

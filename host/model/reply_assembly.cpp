@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <set>
 
-#include "host/base/hash.hpp"
 #include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
+#include "host/model/call_id.hpp"
 #include "host/model/complaint.hpp"
 #include "host/model/request_body.hpp"
 
@@ -106,7 +106,7 @@ AssistantMessage ReplyAssembly::finish(const std::function<bool(std::string_view
   for (auto& call : reply_.calls) {
     const bool usable = call.id.size() <= kLongestCallId && call.id == wire_name(call.id);
     if (!usable || !ids.insert(call.id).second || (is_taken && is_taken(call.id))) {
-      call.id = random_id(kShortCallId);
+      call.id = new_call_id();
     }
     const bool may_be_cut = reply_.cut_short && &call == &reply_.calls.back();
     if (!may_be_cut && is_one_of(trim(call.arguments), {"", "null"})) call.arguments = "{}";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
 
 namespace foregone {
@@ -70,7 +71,7 @@ std::string ReplyLayout::opaque(std::string_view wire) const {
 std::string ReplyLayout::replay(const AssistantMessage& message, std::string_view wire,
                                 const CallWriter& write_call) {
   std::string elements;
-  for (const auto part : json_elements(json_member(message.opaque, wire).value_or(""))) {
+  for (const auto part : json_elements(raw_member(message.opaque, wire))) {
     if (part.starts_with('{')) {
       add_element(elements, part);
       continue;

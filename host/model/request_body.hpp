@@ -13,9 +13,6 @@
 
 namespace foregone {
 
-/// The length of the call ids that the host mints: the one length that every provider accepts.
-inline constexpr std::size_t kShortCallId = 9;
-
 /// All that a request is made from.
 struct Question {
   const Endpoint& endpoint;

@@ -1,7 +1,6 @@
 #include "host/plugin/command.hpp"
 
-#include <charconv>
-
+#include "host/base/number.hpp"
 #include "host/plugin/host.hpp"
 
 namespace foregone {
@@ -34,9 +33,8 @@ std::optional<std::int64_t> Invocation::integer(std::string_view name, std::int6
                                                 std::int64_t most) const {
   if (!has(name)) return std::nullopt;
   const auto text = value(name);
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size() || number < least || number > most) {
+  const auto number = parse_number<std::int64_t>(text);
+  if (!number || *number < least || *number > most) {
     throw UsageError("{} must be a whole number from {} to {}, not \"{}\"", name, least, most, text);
   }
   return number;

@@ -1,6 +1,7 @@
 // Child processes, and the pipes that lead to them.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -65,10 +66,12 @@ class Process {
   Fd handle_;
 };
 
+/// The variables by which programs find a proxy, and the authorities to trust.
+inline constexpr std::array kNetworkVariables{"HTTP_PROXY",    "HTTPS_PROXY",  "NO_PROXY",
+                                              "http_proxy",    "https_proxy",  "no_proxy",
+                                              "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"};
+
 /// `NAME=value` for each of the host's variables that `names` lists. A final `*` stands for any ending.
 std::vector<std::string> inherited_environment(const std::vector<std::string>& names);
-
-/// A path that starts this very program, even if its file has been replaced since.
-inline constexpr const char* kOwnProgram = "/proc/self/exe";
 
 }  // namespace foregone

@@ -1,9 +1,9 @@
 // `foregone ab`: measures what reuse changes, on the user's own model and tasks.
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 
 #include "host/base/console.hpp"
+#include "host/base/number.hpp"
 #include "host/base/text.hpp"
 #include "results_folder.hpp"
 #include "runner.hpp"
@@ -22,12 +22,9 @@ std::optional<Prices> prices_from(const Invocation& invocation) {
   const auto text = invocation.value("--prices");
   const auto words = split(text, ',');
   std::vector<double> prices;
-  for (auto word : words) {
-    word = trim(word);
-    double price = 0;
-    const auto [end, fault] = std::from_chars(word.begin(), word.end(), price);
-    if (fault == std::errc() && end == word.end() && price >= 0 && price <= kHighestPrice)
-      prices.push_back(price);
+  for (const auto word : words) {
+    const auto price = parse_number<double>(trim(word));
+    if (price && *price >= 0 && *price <= kHighestPrice) prices.push_back(*price);
   }
   if (words.size() != 3 || prices.size() != 3) {
     throw UsageError(

@@ -7,7 +7,6 @@
 #include "host/base/embedded.hpp"
 #include "host/base/hash.hpp"
 #include "host/base/json.hpp"
-#include "host/base/unpack.hpp"
 #include "host/config/yaml.hpp"
 
 namespace foregone::ab {

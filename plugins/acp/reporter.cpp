@@ -23,7 +23,7 @@ std::string_view kind_of(const ToolCall& call, const Tool* tool) {
 
 /// The file that a call works on; empty if it names none.
 fs::path file_of(const ToolCall& call, const fs::path& workspace) {
-  const auto path = json_string_value(json_member(call.wire_arguments(), "path").value_or(""));
+  const auto path = json_string_value(raw_member(call.wire_arguments(), "path"));
   return path ? (workspace / *path).lexically_normal() : fs::path();
 }
 

@@ -12,7 +12,6 @@ namespace foregone::api {
 
 /// Proxies drop a connection that stays silent.
 inline constexpr Duration kHeartbeat = std::chrono::seconds(15);
-inline constexpr std::string_view kHeartbeatComment = ":\n\n";
 
 /// Counts changes, so that one who was busy when the last came does not wait for the next.
 class Changes {
@@ -26,9 +25,6 @@ class Changes {
   std::uint64_t count_ = 0;
   Wakeup wakeup_;
 };
-
-/// `json` is on one line. With no `id`, the reader's last id stands.
-void append_event(std::string& out, std::string_view id, std::string_view json);
 
 /// The header `Last-Event-ID`, else the query's `after`.
 std::string_view last_event_id(const ServerRequest& request);

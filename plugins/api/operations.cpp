@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 
 #include "host/base/embedded.hpp"
 #include "host/base/json_text.hpp"
+#include "host/base/number.hpp"
 #include "host/base/text.hpp"
 #include "host/http/server/server.hpp"
 #include "host/plugin/context.hpp"
@@ -38,7 +38,7 @@ struct Operation {
 
 std::optional<Schema> body_schema(std::string_view operation) {
   for (const auto* key : {"requestBody", "content", "application/json", "schema"})
-    operation = json_member(operation, key).value_or("");
+    operation = raw_member(operation, key);
   return operation.empty() ? std::nullopt : std::optional(Schema(std::string(operation)));
 }
 
@@ -61,10 +61,10 @@ Task<> Call::reply(std::string json, int status) {
 
 void mount_operations(Context& context, Operations operations) {
   auto& server = context.host().get<HttpServer>();
-  const auto paths = json_member(embedded("schemas/openapi.json"), "paths").value_or("");
+  const auto paths = raw_member(embedded("schemas/openapi.json"), "paths");
   for (const auto& [path, methods] : json_members(paths)) {
     for (auto [method, described] : json_members(methods)) {
-      const auto id = json_string_value(json_member(described, "operationId").value_or(""));
+      const auto id = json_string_value(raw_member(described, "operationId"));
       if (!id) continue;
       auto handler = operations.extract(*id);
       if (!handler) throw Error("the operation {} has no handler", *id);
@@ -80,9 +80,8 @@ void mount_operations(Context& context, Operations operations) {
 }
 
 std::optional<std::int64_t> whole_number(std::string_view text) {
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() && number >= 0 ? std::optional(number) : std::nullopt;
+  const auto number = parse_number<std::int64_t>(text);
+  return number >= 0 ? number : std::nullopt;
 }
 
 void rethrow_as_conflict(const Error& error) {

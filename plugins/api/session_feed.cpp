@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include "host/base/text.hpp"
+#include "host/http/sse.hpp"
 #include "host/plugin/host.hpp"
 #include "host/session/entry_json.hpp"
 
@@ -31,7 +32,7 @@ Task<> SessionFeed::stream(Exchange& exchange) {
   while (!deleted_) {
     auto piece = next_piece();
     if (piece.empty() && pool_.stopping() && !session_.running()) co_return;
-    if (piece.empty() && std::chrono::steady_clock::now() - written >= kHeartbeat) piece = kHeartbeatComment;
+    if (piece.empty() && std::chrono::steady_clock::now() - written >= kHeartbeat) piece = http::kSseComment;
     if (piece.empty()) {
       // Another process may be the writer, and its changes are not announced.
       const auto patience = session_.agent() == nullptr ? kPollPeriod : kHeartbeat;
@@ -46,16 +47,16 @@ Task<> SessionFeed::stream(Exchange& exchange) {
 std::string SessionFeed::next_piece() {
   std::string out;
   while (const auto entry = pool_.host().sessions().entry(session_.id(), entries_)) {
-    append_event(out, std::to_string(++entries_), entry_json(*entry));
+    out += http::sse_event(entry_json(*entry), std::to_string(++entries_));
     draft_ = {};
     if (out.size() >= kPieceBytes) return out;
   }
   if (!pool_.exists(session_.id())) {
     deleted_ = true;
-    append_event(out, "", R"({"type":"deleted"})");
+    out += http::sse_event(R"({"type":"deleted"})");
     return out;
   }
-  if (state_ != session_.state_json()) append_event(out, "", state_ = session_.state_json());
+  if (state_ != session_.state_json()) out += http::sse_event(state_ = session_.state_json());
   append_draft(out);
   return out;
 }
@@ -63,15 +64,15 @@ std::string SessionFeed::next_piece() {
 void SessionFeed::append_draft(std::string& out) {
   const auto& draft = session_.draft();
   if (draft_.id != draft.id) {
-    if (!draft_.id.empty()) append_event(out, std::to_string(entries_), R"({"type":"draft_dropped"})");
+    if (!draft_.id.empty()) out += http::sse_event(R"({"type":"draft_dropped"})", std::to_string(entries_));
     draft_ = {draft.id};
   }
   const auto append_rest = [&]<class Delta>(std::string_view whole, std::size_t& sent) {
     if (sent >= whole.size()) return;
     const Delta rest{whole.substr(sent)};
     sent = whole.size();
-    append_event(out, fmt::format("{}.{}.{}.{}", entries_, draft_.id, draft_.reasoning, draft_.text),
-                 event_json(rest));
+    out += http::sse_event(event_json(rest),
+                           fmt::format("{}.{}.{}.{}", entries_, draft_.id, draft_.reasoning, draft_.text));
   };
   append_rest.operator()<ReasoningDelta>(draft.reasoning, draft_.reasoning);
   append_rest.operator()<TextDelta>(draft.text, draft_.text);

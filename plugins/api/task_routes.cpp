@@ -1,5 +1,6 @@
 #include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
+#include "host/http/sse.hpp"
 #include "host/plugin/host.hpp"
 #include "host/services/tasks.hpp"
 #include "routes.hpp"
@@ -60,7 +61,7 @@ Task<> cancel(SessionPool& pool, Call& call) {
 std::int64_t events_seen(const ServerRequest& request, std::string_view snapshot) {
   const auto last = last_event_id(request);
   const auto seen = last.empty() ? 0 : whole_number(last);
-  if (seen && seen <= whole_number(json_member(snapshot, "events").value_or(""))) return *seen;
+  if (seen && seen <= whole_number(raw_member(snapshot, "events"))) return *seen;
   throw UsageError("this task has no event \"{}\": leave Last-Event-ID out", one_line(last, 60));
 }
 
@@ -71,9 +72,9 @@ Task<> follow(SessionPool& pool, Call& call) {
   while (true) {
     const auto events = co_await within(kHeartbeat, tasks_of(pool).events(id, seen));
     if (events && events->empty()) co_return;
-    std::string piece(events ? "" : kHeartbeatComment);
+    std::string piece(events ? "" : http::kSseComment);
     for (const auto& event : events.value_or(std::vector<std::string>()))
-      append_event(piece, std::to_string(++seen), event);
+      piece += http::sse_event(event, std::to_string(++seen));
     co_await call.exchange.write(piece);
   }
 }

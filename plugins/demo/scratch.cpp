@@ -4,7 +4,7 @@
 
 #include "host/agent/progress.hpp"
 #include "host/base/console.hpp"
-#include "host/base/unpack.hpp"
+#include "host/base/embedded.hpp"
 
 namespace foregone::demo {
 

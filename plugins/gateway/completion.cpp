@@ -5,14 +5,11 @@
 
 #include "host/base/hash.hpp"
 #include "host/base/text.hpp"
+#include "host/http/sse.hpp"
 #include "host/model/request_body.hpp"
 #include "message.hpp"
 
 namespace foregone::gateway {
-
-std::string event_of(std::string_view data) {
-  return fmt::format("data: {}\n\n", fmt::join(split(data, '\n'), "\ndata: "));
-}
 
 std::string calls_json(std::span<const ToolCall> calls, bool streamed,
                        std::span<const std::string_view> fragments) {
@@ -67,11 +64,11 @@ ServerReply own_reply(const AssistantMessage& message, const ReplyForm& form) {
     reply.body = completion(choice(words.finish(), reason), kNoUsage);
     return reply;
   }
-  reply.type = kEventStream;
-  reply.body = event_of(completion(choice(words.finish(), "null"), "")) +
-               event_of(completion(choice("{}", reason), ""));
-  if (form.streams_usage) reply.body += event_of(completion("[]", kNoUsage));
-  reply.body += event_of(kDone);
+  reply.type = http::kEventStream;
+  reply.body = http::sse_event(completion(choice(words.finish(), "null"), "")) +
+               http::sse_event(completion(choice("{}", reason), ""));
+  if (form.streams_usage) reply.body += http::sse_event(completion("[]", kNoUsage));
+  reply.body += http::sse_event(kDone);
   return reply;
 }
 

@@ -10,11 +10,7 @@
 
 namespace foregone::gateway {
 
-inline constexpr const char* kEventStream = "text/event-stream";
 inline constexpr std::string_view kDone = "[DONE]";
-
-/// One server-sent event.
-std::string event_of(std::string_view data);
 
 /// A `tool_calls` list. A call keeps the unknown members of the `fragments` that bear its id.
 std::string calls_json(std::span<const ToolCall> calls, bool streamed,

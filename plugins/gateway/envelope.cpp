@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "host/base/base64.hpp"
 #include "host/base/text.hpp"
 
 namespace foregone::gateway {
@@ -16,14 +17,6 @@ constexpr std::string_view kGap = "\n\n";
 constexpr std::string_view kNoHmac = "OpenSSL cannot compute HMAC-SHA256: check its configuration";
 constexpr std::size_t kSignatureBytes = 18;
 
-const unsigned char* bytes_of(std::string_view text) {
-  return reinterpret_cast<const unsigned char*>(text.data());
-}
-
-unsigned char* room_in(std::string& text) {
-  return reinterpret_cast<unsigned char*>(text.data());
-}
-
 std::shared_ptr<EVP_MAC_CTX> hmac_context() {
   const std::unique_ptr<EVP_MAC, decltype(&EVP_MAC_free)> mac(EVP_MAC_fetch(nullptr, "HMAC", nullptr),
                                                               EVP_MAC_free);
@@ -33,20 +26,6 @@ std::shared_ptr<EVP_MAC_CTX> hmac_context() {
                             OSSL_PARAM_construct_end()};
   if (!context || EVP_MAC_CTX_set_params(context.get(), settings.data()) != 1) throw Error("{}", kNoHmac);
   return context;
-}
-
-std::string to_base64(std::string_view bytes) {
-  std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
-  text.resize(EVP_EncodeBlock(room_in(text), bytes_of(bytes), static_cast<int>(bytes.size())));
-  return text;
-}
-
-/// `text` must come from `to_base64`.
-std::string from_base64(std::string_view text) {
-  std::string bytes(text.size(), '\0');
-  bytes.resize(EVP_DecodeBlock(room_in(bytes), bytes_of(text), static_cast<int>(text.size())) -
-               std::ranges::count(text, '='));
-  return bytes;
 }
 
 /// One spelling for all the ways in which a client may write a value again.
@@ -80,9 +59,11 @@ Sealer::Sealer(std::string_view token) : context_(hmac_context()), key_(hmac(tok
 std::string Sealer::hmac(std::string_view key, std::string_view data) const {
   std::string digest(EVP_MAX_MD_SIZE, '\0');
   std::size_t size = 0;
-  if (EVP_MAC_init(context_.get(), bytes_of(key), key.size(), nullptr) != 1 ||
-      EVP_MAC_update(context_.get(), bytes_of(data), data.size()) != 1 ||
-      EVP_MAC_final(context_.get(), room_in(digest), &size, digest.size()) != 1) {
+  if (EVP_MAC_init(context_.get(), reinterpret_cast<const unsigned char*>(key.data()), key.size(), nullptr) !=
+          1 ||
+      EVP_MAC_update(context_.get(), reinterpret_cast<const unsigned char*>(data.data()), data.size()) != 1 ||
+      EVP_MAC_final(context_.get(), reinterpret_cast<unsigned char*>(digest.data()), &size, digest.size()) !=
+          1) {
     throw Error("{}", kNoHmac);
   }
   digest.resize(size);

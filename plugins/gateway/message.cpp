@@ -42,12 +42,6 @@ std::vector<ToolCall> Message::calls() const {
   return all;
 }
 
-std::string json_quoted(std::string_view text) {
-  std::string out;
-  append_json_string(out, text);
-  return out;
-}
-
 std::string text_part(std::string_view text) {
   return JsonObjectText().text("type", "text").text("text", text).finish();
 }

@@ -43,7 +43,6 @@ class Message : public Fields {
   std::string role;
 };
 
-std::string json_quoted(std::string_view text);
 std::string text_part(std::string_view text);
 /// A call in the wire's form, with the JSON text `arguments` in place of its own.
 std::string with_arguments(std::string_view call, std::string_view arguments);

@@ -41,8 +41,8 @@ class StreamRelay {
 
   Task<> run(http::ClientResponse& response, ServerReply head, Exchange& exchange,
              const std::function<void()>& on_answer) {
-    head.type = kEventStream;
-    head.headers.emplace_back("x-accel-buffering", "no");
+    head.type = http::kEventStream;
+
     head.body = take(co_await read(response));
     opened = true;
     co_await exchange.open_stream(std::move(head));
@@ -76,10 +76,10 @@ class StreamRelay {
       if (bytes.empty() && !ended_) out += end();
     } catch (const ProviderError& error) {
       ended_ = true;
-      out += event_of(error_reply(kBadGateway, endpoint_.without_secrets(error.what())).body);
+      out += http::sse_event(error_reply(kBadGateway, endpoint_.without_secrets(error.what())).body);
     }
     // While calls are held back, a comment tells the client that the reply is alive.
-    return out.empty() ? ":\n\n" : out;
+    return out.empty() ? http::kSseComment : out;
   }
 
   std::string take_event(const http::SseEvent& event) {
@@ -92,16 +92,16 @@ class StreamRelay {
     }
     if (event.name == "error" || reports_error(event.data)) {
       ended_ = true;
-      return event_of(endpoint_.without_secrets(event.data));
+      return http::sse_event(endpoint_.without_secrets(event.data));
     }
     done_ = trim(event.data) == kDone;
-    auto out = disguise_ ? filter.take(event.data) : event_of(event.data);
+    auto out = disguise_ ? filter.take(event.data) : http::sse_event(event.data);
     return done_ ? out + end() : out;
   }
 
   std::string end() {
     ended_ = true;
-    return disguise_ ? filter.finish(disguise_) + event_of(kDone) : "";
+    return disguise_ ? filter.finish(disguise_) + http::sse_event(kDone) : "";
   }
 
   const Endpoint& endpoint_;
@@ -142,7 +142,7 @@ Task<Relayed> relay(const Endpoint& endpoint, Errand errand, Exchange& exchange)
     auto response = co_await post(endpoint, std::move(errand.body));
     reply = head_of(response, endpoint);
     const auto type = response.header("content-type");
-    if (reply.status == 200 && (type.contains(kEventStream) ||
+    if (reply.status == 200 && (type.contains(http::kEventStream) ||
                                 (errand.streams && !type.contains("json") && !type.contains("html")))) {
       co_await stream.run(response, std::move(reply), exchange, errand.on_answer);
       co_return Relayed{200, stream.filter.written()};

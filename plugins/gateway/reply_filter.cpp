@@ -2,6 +2,7 @@
 
 #include "completion.hpp"
 #include "host/base/text.hpp"
+#include "host/http/sse.hpp"
 #include "host/model/models.hpp"
 #include "host/services/reuse_proxy.hpp"
 #include "message.hpp"
@@ -48,7 +49,7 @@ struct Chunk {
       if (!whole.raw(name).empty()) out.raw(name, whole.raw(name));
     }
     if (!words.raw("role").empty()) delta.raw("role", words.raw("role"));
-    return event_of(
+    return http::sse_event(
         out.raw("choices", fmt::format(R"([{{"index":0,"delta":{},"finish_reason":null}}])", delta.finish()))
             .finish());
   }
@@ -93,7 +94,7 @@ std::string ReplyFilter::take(std::string_view data) {
 
 std::string ReplyFilter::release() {
   std::string out;
-  for (const auto& data : std::exchange(held_, {})) out += event_of(data);
+  for (const auto& data : std::exchange(held_, {})) out += http::sse_event(data);
   held_bytes_ = 0;
   shown_ = assembly_.so_far().text.size();
   return out;
@@ -125,7 +126,7 @@ std::string ReplyFilter::finish(const Disguise& disguise) {
   std::string last;
   for (const auto& chunk : chunks) {
     // Emptied, the many pieces of a long call are all alike.
-    if (auto rest = chunk.emptied(); rest != last) out += event_of(last = std::move(rest));
+    if (auto rest = chunk.emptied(); rest != last) out += http::sse_event(last = std::move(rest));
   }
   return out;
 }

@@ -112,7 +112,7 @@ std::string Figures::newest(std::string_view table, std::string_view columns, st
                              {session, limit});
   std::vector<std::string> elements;
   while (rows.next()) elements.push_back(merged(rows.text(0), rows.text(1)));
-  return json_list(elements);
+  return json_array(elements);
 }
 
 std::string Figures::certificates_json(std::string_view session, std::int64_t limit) {
@@ -135,7 +135,7 @@ std::string Figures::trend_json(std::string_view scope, Totals& totals) {
     points.push_back(point(step, count));
   }
   if (totals.steps > step) points.push_back(point(totals.steps, total));
-  return json_list(points);
+  return json_array(points);
 }
 
 std::string Figures::sessions_json() {
@@ -157,7 +157,7 @@ std::string Figures::sessions_json() {
     out.integer("requests", rows.integer(1)).integer("substitutions", has_events ? substitutions(id) : 0);
     sessions.push_back(out.finish());
   }
-  return json_list(sessions);
+  return json_array(sessions);
 }
 
 std::string Figures::audit_json() {
@@ -182,7 +182,7 @@ std::string Figures::panel_json(std::string_view session) {
   JsonObjectText part;
   out.text("schema", kSchema).text("generatedAt", timestamp());
   out.text("phase", substitutions > 0 ? "C" : phase_without_substitutions);
-  out.raw("scope", part.raw("session", session.empty() ? "null" : json_string(valid_utf8(session))).finish());
+  out.raw("scope", part.raw("session", session.empty() ? "null" : json_quoted(valid_utf8(session))).finish());
   out.raw("provenance", provenance_json());
   part.integer("uptimeSeconds", uptime.count()).integer("sessions", found.sessions);
   JsonObjectText routines;

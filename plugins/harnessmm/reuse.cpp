@@ -1,8 +1,8 @@
 #include "reuse.hpp"
 
 #include "engine/wording.hpp"
-#include "host/base/hash.hpp"
 #include "host/base/log.hpp"
+#include "host/model/call_id.hpp"
 #include "host/services/reuse_proxy.hpp"
 
 namespace foregone::harnessmm {
@@ -73,7 +73,7 @@ AssistantMessage Reuse::substitute(Dialogue& dialogue, const Standing& standing,
   // No step is taken while the record of the one before is missing, in the database or in the file.
   ledger_.record(dialogue.id(), standing, tools, std::nullopt);
   ledger_.flush();
-  auto message = substitution(standing, tools, random_id(kCallIdLength));
+  auto message = substitution(standing, tools, new_call_id());
   ledger_.record_substitution(dialogue.id(), standing, tools, message);
   if_possible([&] { ledger_.flush(); });
   return message;

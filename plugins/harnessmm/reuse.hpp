@@ -9,9 +9,6 @@
 
 namespace foregone::harnessmm {
 
-/// The one length that every provider accepts.
-inline constexpr std::size_t kCallIdLength = 9;
-
 /// It must not outlive `dialogue`.
 Catalogue tools_of(const Dialogue& dialogue);
 

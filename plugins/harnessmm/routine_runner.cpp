@@ -5,8 +5,8 @@
 #include "engine/routine.hpp"
 #include "engine/wording.hpp"
 #include "host/agent/agent.hpp"
-#include "host/base/hash.hpp"
 #include "host/base/text.hpp"
+#include "host/model/call_id.hpp"
 #include "host/session/entry_json.hpp"
 #include "reuse.hpp"
 
@@ -29,7 +29,7 @@ AssistantMessage message_for(const Action& action, const Catalogue& tools) {
       .text = action.say.value_or(""), .origin = std::string(RoutineEngine::kOrigin), .mark = action.id};
   if (action.say) return message;
   message.calls.push_back(
-      {.id = random_id(kCallIdLength),
+      {.id = new_call_id(),
        .name = action.tool,
        .arguments = action.arguments,
        .heading = fmt::format("[{}: {}]", action.is_else() ? "else" : "step", describe(action, tools))});

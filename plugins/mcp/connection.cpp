@@ -24,8 +24,8 @@ JsonObjectText envelope() {
 
 std::string result_of(std::string_view response) {
   if (const auto sound = check_json(response); !sound) throw Error("its answer is {}", sound.error());
-  if (const auto result = member(response, "result"); result.starts_with('{')) return std::string(result);
-  if (const auto error = member(response, "error"); error.starts_with('{')) throw Refused(error);
+  if (const auto result = raw_member(response, "result"); result.starts_with('{')) return std::string(result);
+  if (const auto error = raw_member(response, "error"); error.starts_with('{')) throw Refused(error);
   throw Error("its answer has no result");
 }
 
@@ -33,7 +33,7 @@ std::string result_of(std::string_view response) {
 
 Refused::Refused(std::string_view error)
     : Error("{} (error {})", one_line(text_member(error, "message"), kQuotedBytes),
-            one_line(member(error, "code"), 20)),
+            one_line(raw_member(error, "code"), 20)),
       error(error) {}
 
 std::shared_ptr<Connection> Connection::open(const ServerConfig& config) {
@@ -131,7 +131,7 @@ void Connection::receive(std::string_view text) {
 
 /// Whatever is no message is passed over: many servers print a banner.
 void Connection::handle(std::string_view message) {
-  const auto id = member(message, "id");
+  const auto id = raw_member(message, "id");
   const auto method = text_member(message, "method");
   if (method.empty()) {
     const auto awaited = responses_.find(json_string_value(id).value_or(std::string(id)));
@@ -151,7 +151,7 @@ void Connection::handle(std::string_view message) {
 
 Task<> Connection::answer(Self /*alive*/, std::string request) {
   auto response = envelope();
-  response.raw("id", member(request, "id"));
+  response.raw("id", raw_member(request, "id"));
   if (const auto result = answer_to(request, accepts_defaults_)) {
     response.raw("result", compact_json(*result));
   } else {

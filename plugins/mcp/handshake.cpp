@@ -20,8 +20,8 @@ Task<std::optional<std::string>> discover(Connection& connection) {
   connection.speak(std::string(kModernVersion));
   try {
     const auto result = co_await connection.request("server/discover");
-    if (member(result, "supportedVersions").contains(kModernVersion))
-      co_return member(result, "capabilities");
+    if (raw_member(result, "supportedVersions").contains(kModernVersion))
+      co_return raw_member(result, "capabilities");
   } catch (const Error& error) {
     log::debug("server/discover failed: {}", error.what());
   }
@@ -40,7 +40,7 @@ Task<std::string> initialize(Connection& connection, const ServerConfig& config)
   }
   connection.speak(version);
   co_await connection.notify("notifications/initialized");
-  co_return member(result, "capabilities");
+  co_return raw_member(result, "capabilities");
 }
 
 Task<std::string> negotiate(Connection& connection, const ServerConfig& config) {

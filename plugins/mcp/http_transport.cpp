@@ -22,7 +22,7 @@ struct Cursor {
 
 bool is_event_stream(const http::ClientResponse& response) {
   return response.status() / 100 == 2 &&
-         ascii_lower(response.header("content-type")).starts_with("text/event-stream");
+         ascii_lower(response.header("content-type")).starts_with(http::kEventStream);
 }
 
 Error refusal(int status, std::string_view body) {

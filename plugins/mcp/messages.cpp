@@ -1,8 +1,8 @@
 #include "messages.hpp"
 
-#include <openssl/evp.h>
 #include <algorithm>
 
+#include "host/base/base64.hpp"
 #include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
 #include "host/base/version.hpp"
@@ -21,11 +21,11 @@ std::string_view capabilities(bool accepts_defaults) {
 /// The form filled in with its defaults; nothing if it needs more than those.
 std::optional<std::string> defaults_of(std::string_view form) {
   JsonObjectText filled;
-  for (const auto& field : json_members(member(form, "properties"))) {
+  for (const auto& field : json_members(raw_member(form, "properties"))) {
     if (const auto value = json_member(field.value, "default")) filled.raw(field.key, *value);
   }
   auto content = filled.finish();
-  for (const auto key : json_elements(member(form, "required"))) {
+  for (const auto key : json_elements(raw_member(form, "required"))) {
     if (!json_member(content, json_string_value(key).value_or(""))) return std::nullopt;
   }
   return content;
@@ -34,10 +34,7 @@ std::optional<std::string> defaults_of(std::string_view form) {
 std::string header_value(std::string_view text) {
   const bool visible = std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; });
   if (visible && trim(text) == text && !text.starts_with("=?base64?")) return std::string(text);
-  std::string encoded((text.size() + 2) / 3 * 4, '\0');
-  ::EVP_EncodeBlock(reinterpret_cast<unsigned char*>(encoded.data()),
-                    reinterpret_cast<const unsigned char*>(text.data()), static_cast<int>(text.size()));
-  return fmt::format("=?base64?{}?=", encoded);
+  return fmt::format("=?base64?{}?=", to_base64(text));
 }
 
 void add_mirrored(http::ClientHeaders& headers, std::string_view schema, std::string_view value) {
@@ -46,20 +43,12 @@ void add_mirrored(http::ClientHeaders& headers, std::string_view schema, std::st
     headers.emplace_back("Mcp-Param-" + name,
                          header_value(json_string_value(value).value_or(std::string(value))));
   }
-  for (const auto& property : json_members(member(schema, "properties"))) {
-    add_mirrored(headers, property.value, member(value, property.key));
+  for (const auto& property : json_members(raw_member(schema, "properties"))) {
+    add_mirrored(headers, property.value, raw_member(value, property.key));
   }
 }
 
 }  // namespace
-
-std::string_view member(std::string_view object, std::string_view key) {
-  return json_member(object, key).value_or("");
-}
-
-std::string text_member(std::string_view object, std::string_view key) {
-  return json_string_value(member(object, key)).value_or("");
-}
 
 std::string initialize_params(std::string_view version, bool accepts_defaults) {
   JsonObjectText params;
@@ -79,7 +68,7 @@ std::optional<std::string> answer_to(std::string_view request, bool accepts_defa
   const auto method = text_member(request, "method");
   if (method == "ping") return "{}";
   if (method != "elicitation/create") return std::nullopt;
-  const auto form = member(member(request, "params"), "requestedSchema");
+  const auto form = raw_member(raw_member(request, "params"), "requestedSchema");
   const auto content = accepts_defaults && !form.empty() ? defaults_of(form) : std::nullopt;
   if (!content) return R"({"action":"decline"})";
   return JsonObjectText().text("action", "accept").raw("content", *content).finish();
@@ -87,7 +76,7 @@ std::optional<std::string> answer_to(std::string_view request, bool accepts_defa
 
 Result<std::string> with_inputs(std::string_view params, std::string_view result, bool accepts_defaults) {
   JsonObjectText responses;
-  for (const auto& request : json_members(member(result, "inputRequests"))) {
+  for (const auto& request : json_members(raw_member(result, "inputRequests"))) {
     const auto answer = answer_to(request.value, accepts_defaults);
     if (!answer) return failure("it needs {}, which is not offered", text_member(request.value, "method"));
     responses.raw(request.key, *answer);

@@ -12,10 +12,6 @@ namespace foregone::mcp {
 /// The generation with no handshake and no sessions.
 inline constexpr std::string_view kModernVersion = "2026-07-28";
 
-/// A member's source text, or the text that it stands for; empty if there is none.
-std::string_view member(std::string_view object, std::string_view key);
-std::string text_member(std::string_view object, std::string_view key);
-
 /// The parameters of `initialize`.
 std::string initialize_params(std::string_view version, bool accepts_defaults);
 /// `params` with the `_meta` that every modern request carries.

@@ -31,7 +31,7 @@ Task<std::vector<std::string>> list_tools(Connection& connection) {
   std::string params = "{}";
   for (std::size_t bytes = 0; bytes <= kMaxMessageBytes;) {
     const auto page = co_await connection.request("tools/list", params);
-    pages.emplace_back(member(page, "tools"));
+    pages.emplace_back(raw_member(page, "tools"));
     const auto cursor = text_member(page, "nextCursor");
     if (cursor.empty() || !cursors.insert(cursor).second) co_return pages;
     params = JsonObjectText().text("cursor", cursor).finish();
@@ -124,8 +124,9 @@ Task<> Server::start() {
     capabilities = co_await initialize(*connection_, config_);
     survives_probe_ = false;
   }
-  tools_capability_ = member(*capabilities, "tools");
-  if (!connection_->is_modern() || member(tools_capability_, "listChanged") == "true") connection_->listen();
+  tools_capability_ = raw_member(*capabilities, "tools");
+  if (!connection_->is_modern() || raw_member(tools_capability_, "listChanged") == "true")
+    connection_->listen();
 }
 
 Task<> Server::start_and_list() {
@@ -157,7 +158,7 @@ void Server::publish(const std::vector<std::string>& pages) {
     for (const auto listing : json_elements(page)) {
       const auto name = text_member(listing, "name");
       if (name.empty() || (config_.tools && std::ranges::count(*config_.tools, name) == 0)) continue;
-      if (text_member(member(listing, "execution"), "taskSupport") == "required") continue;
+      if (text_member(raw_member(listing, "execution"), "taskSupport") == "required") continue;
       auto tool = tool_from(config_.name, listing);
       const Offer offer{name, tool.spec, tool.effect};
       if (catalogue_.find(offer.spec.name)) {
@@ -209,7 +210,7 @@ Task<ToolResult> Server::call_on(Connection& connection, const Offer& offer, std
 
 /// The news that a call changed the tools may trail its result, yet must be known before the next decision.
 Task<> Server::catch_up_with(Connection& connection) {
-  if (member(tools_capability_, "listChanged") != "true") co_return;
+  if (raw_member(tools_capability_, "listChanged") != "true") co_return;
   // HTTP streams keep no order among themselves, so there only a new listing is sure.
   const bool ordered = config_.url.empty() && answers_pings_;
   if (ordered) answers_pings_ = co_await within(1s, round_trip(connection));

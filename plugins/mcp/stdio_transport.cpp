@@ -19,28 +19,10 @@ constexpr auto kGrace = 250ms;
 
 /// What programs need to run, and to reach the network. No key is among it.
 std::vector<std::string> environment_of(const ServerConfig& config) {
-  auto variables = inherited_environment({"HOME",
-                                          "PATH",
-                                          "USER",
-                                          "LOGNAME",
-                                          "SHELL",
-                                          "TERM",
-                                          "LANG",
-                                          "LC_*",
-                                          "TZ",
-                                          "TMPDIR",
-                                          "XDG_*",
-                                          "DISPLAY",
-                                          "WAYLAND_DISPLAY",
-                                          "HTTP_PROXY",
-                                          "HTTPS_PROXY",
-                                          "NO_PROXY",
-                                          "http_proxy",
-                                          "https_proxy",
-                                          "no_proxy",
-                                          "SSL_CERT_FILE",
-                                          "SSL_CERT_DIR",
-                                          "NODE_EXTRA_CA_CERTS"});
+  std::vector<std::string> names{"HOME", "PATH", "USER",   "LOGNAME", "SHELL",   "TERM",           "LANG",
+                                 "LC_*", "TZ",   "TMPDIR", "XDG_*",   "DISPLAY", "WAYLAND_DISPLAY"};
+  names.insert(names.end(), kNetworkVariables.begin(), kNetworkVariables.end());
+  auto variables = inherited_environment(names);
   for (const auto& [name, value] : config.environment) {
     std::erase_if(variables, [&](const std::string& variable) { return variable.starts_with(name + '='); });
     variables.push_back(name + '=' + value);

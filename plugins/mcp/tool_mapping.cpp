@@ -6,7 +6,6 @@
 #include "host/base/hash.hpp"
 #include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
-#include "messages.hpp"
 
 namespace foregone::mcp {
 namespace {
@@ -27,13 +26,13 @@ std::string plain(std::string name) {
 
 std::string block_text(std::string_view block) {
   const auto type = text_member(block, "type");
-  const auto body = type == "resource" ? member(block, "resource") : block;
-  if (member(body, "text").starts_with('"')) return text_member(body, "text");
+  const auto body = type == "resource" ? raw_member(block, "resource") : block;
+  if (raw_member(body, "text").starts_with('"')) return text_member(body, "text");
   auto label = type;
   for (const auto* key : {"uri", "mimeType"}) {
     if (const auto detail = text_member(body, key); !detail.empty()) label += " " + detail;
   }
-  const auto base64 = member(body, "data").size() + member(body, "blob").size();
+  const auto base64 = raw_member(body, "data").size() + raw_member(body, "blob").size();
   const auto size = base64 > 0 ? fmt::format(", {} KB, not shown", base64 * 3 / 4 / 1024 + 1) : "";
   return fmt::format("[{}{}]", one_line(label, kLabelBytes), size);
 }
@@ -56,10 +55,10 @@ std::string catalogue_name(std::string_view server, std::string_view tool) {
 }
 
 Tool tool_from(std::string_view server, std::string_view listing) {
-  auto schema = compact_json(member(listing, "inputSchema"));
+  auto schema = compact_json(raw_member(listing, "inputSchema"));
   // Providers refuse a whole request over one schema that has no type.
   if (!json_member(schema, "type")) schema = with_json_member(schema, "type", R"("object")");
-  const bool read_only = member(member(listing, "annotations"), "readOnlyHint") == "true";
+  const bool read_only = raw_member(raw_member(listing, "annotations"), "readOnlyHint") == "true";
   return {.spec = {.name = catalogue_name(server, text_member(listing, "name")),
                    .description =
                        std::string(utf8_prefix(text_member(listing, "description"), kDescriptionBytes)),
@@ -70,11 +69,11 @@ Tool tool_from(std::string_view server, std::string_view listing) {
 
 ToolResult result_from(std::string_view result) {
   std::vector<std::string> blocks;
-  for (const auto block : json_elements(member(result, "content"))) blocks.push_back(block_text(block));
-  auto structured = compact_json(member(result, "structuredContent"));
+  for (const auto block : json_elements(raw_member(result, "content"))) blocks.push_back(block_text(block));
+  auto structured = compact_json(raw_member(result, "structuredContent"));
   if (structured == "null") structured.clear();
   const auto text = blocks.empty() ? structured : fmt::to_string(fmt::join(blocks, "\n"));
-  if (member(result, "isError") == "true") {
+  if (raw_member(result, "isError") == "true") {
     return ToolResult::error(text.empty() ? "the tool failed, and gave no reason" : bounded(text));
   }
   auto success = ToolResult::success(text.empty() ? "(no output)" : bounded(text));

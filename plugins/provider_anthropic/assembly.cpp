@@ -1,5 +1,6 @@
 #include "assembly.hpp"
 
+#include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
 #include "host/model/models.hpp"
 #include "host/model/request_body.hpp"
@@ -13,7 +14,7 @@ bool Assembly::absorb(const json::object& event, std::string_view source) {
   if (type == "message_start") {
     absorb_usage(object_at(object_at(event, "message"), "usage"));
   } else if (type == "content_block_start") {
-    open_block(index, object_at(event, "content_block"), json_member(source, "content_block").value_or(""));
+    open_block(index, object_at(event, "content_block"), raw_member(source, "content_block"));
   } else if (type == "content_block_delta") {
     const auto block = blocks_.find(index);
     if (block == blocks_.end())
@@ -43,8 +44,7 @@ void Assembly::absorb_usage(const json::object& usage) {
 }
 
 void Assembly::open_block(std::int64_t index, const json::object& start, std::string_view source) {
-  const auto [place, added] =
-      blocks_.emplace(index, Block{start, std::string(json_member(source, "input").value_or(""))});
+  const auto [place, added] = blocks_.emplace(index, Block{start, std::string(raw_member(source, "input"))});
   if (!added) throw ProviderError(ProviderError::Kind::transient, "a block starts twice");
   add_words(place->second, start);
 }

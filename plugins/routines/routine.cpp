@@ -12,8 +12,7 @@ namespace {
 
 /// A string in quotes, with escapes for all that a reviewer would not see. JSON's escapes are YAML's too.
 std::string in_quotes(std::string_view text) {
-  std::string json;
-  append_json_string(json, text);
+  const auto json = json_quoted(text);
   std::string out;
   for (std::size_t at = 0; at < json.size(); ++at) {
     const auto byte = [&](std::size_t index) { return static_cast<unsigned char>(json[index]); };
@@ -32,7 +31,7 @@ std::string indented(std::string_view text, std::string_view indent) {
 
 bool reads_as(std::string_view scalar, std::string_view text) {
   const auto document = parse_yaml(fmt::format("key: {}\nnext: 0\n", scalar), "");
-  return document && json_string_value(json_member(document->json, "key").value_or("")) == text;
+  return document && json_string_value(raw_member(document->json, "key")) == text;
 }
 
 /// The plainest spelling that the reader takes for this very text.
@@ -72,9 +71,9 @@ Result<Routine> parse_routine(std::string_view text, std::string name, std::stri
     const bool wants_text = document.error().contains("string");
     return failure("{}{}", document.error(), wants_text ? "; put the text in quotes" : "");
   }
-  const auto member = [&](std::string_view key) { return json_member(document->json, key).value_or(""); };
-  Routine routine{std::move(name), json_string_value(member("description")).value_or(""),
-                  std::string(member("steps"))};
+
+  Routine routine{std::move(name), text_member(document->json, "description"),
+                  std::string(raw_member(document->json, "steps"))};
   routine.document = std::move(*document);
   return routine;
 }

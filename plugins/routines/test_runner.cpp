@@ -5,9 +5,9 @@
 
 #include "host/agent/agent.hpp"
 #include "host/base/console.hpp"
-#include "host/base/hash.hpp"
 #include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
+#include "host/model/call_id.hpp"
 #include "host/services/routine_engine.hpp"
 #include "host/services/sandbox.hpp"
 
@@ -17,7 +17,6 @@ namespace {
 constexpr std::string_view kToolName = "guarded_run";
 constexpr std::size_t kMostFiles = 8;
 constexpr std::size_t kSummaryBytes = 3000;
-constexpr std::size_t kCallIdLength = 9;
 
 const json::object& config_of(const Host& host) {
   return host.config().row(kPluginId).values;
@@ -80,7 +79,7 @@ ToolResult report(const std::vector<std::string>& files, const std::vector<Recei
   }
   JsonObjectText out;
   out.flag("passed", fault.empty()).integer("steps_run", std::ssize(receipts));
-  out.raw("results", fmt::format("[{}]", fmt::join(results, ",")));
+  out.raw("results", json_array(results));
   out.text("stderr_summary", excerpt(valid_utf8(errors), kSummaryBytes));
   if (!fault.empty()) out.text("stdout_summary", excerpt(valid_utf8(receipts.back().out), kSummaryBytes));
   auto result = ToolResult::success(out.finish());
@@ -126,7 +125,7 @@ Task<ExitCode> test(Invocation& invocation) {
   const auto arguments = json_text(json::object{{"files", json::array(files.begin(), files.end())}});
   agent.append(UserMessage{valid_utf8(fmt::format("Run the tests in {}", fmt::join(files, " ")))});
   AssistantMessage message{.origin = std::string(RoutineEngine::kOrigin)};
-  message.calls.push_back({.id = random_id(kCallIdLength),
+  message.calls.push_back({.id = new_call_id(),
                            .name = std::string(kToolName),
                            .arguments = valid_utf8(arguments),
                            .heading = "[guarded_run]"});

@@ -44,8 +44,7 @@ std::vector<std::string> command_environment(const Terms& terms, const fs::path&
                                  "GIT_AUTHOR_*",
                                  "GIT_COMMITTER_*"};
   if (terms.network || !confined) {
-    names.insert(names.end(), {"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy",
-                               "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"});
+    names.insert(names.end(), kNetworkVariables.begin(), kNetworkVariables.end());
   }
   if (!confined) names.insert(names.end(), {"SSH_AUTH_SOCK", "TMPDIR", "XDG_*"});
   if (!command.clean_environment) names.insert(names.end(), terms.variables.begin(), terms.variables.end());

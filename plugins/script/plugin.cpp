@@ -1,8 +1,8 @@
 // `script/FILE`: a stand-in for a model that gives the replies in a file, for demos and tests.
 #include "host/base/embedded.hpp"
-#include "host/base/hash.hpp"
 #include "host/base/json_text.hpp"
 #include "host/config/yaml.hpp"
+#include "host/model/call_id.hpp"
 #include "host/plugin/context.hpp"
 
 namespace foregone {
@@ -13,19 +13,15 @@ struct Reply {
   AssistantMessage message;
 };
 
-std::optional<std::string> text_member(std::string_view object, std::string_view key) {
-  return json_string_value(json_member(object, key).value_or(""));
-}
-
 std::vector<Reply> read_script(const std::string& file) {
   const auto text = or_throw<UsageError>(read_file(file, kMaxYamlBytes));
   const auto script = or_throw<UsageError>(
       parse_checked_yaml(text, file, Schema(std::string(embedded("schemas/script.json")))));
   std::vector<Reply> replies;
   for (const auto fields : json_elements(script.json)) {
-    Reply reply{text_member(fields, "when"), {.text = text_member(fields, "text").value_or("")}};
-    for (const auto call : json_elements(json_member(fields, "calls").value_or(""))) {
-      reply.message.calls.push_back({.name = text_member(call, "tool").value_or(""),
+    Reply reply{json_string_value(raw_member(fields, "when")), {.text = text_member(fields, "text")}};
+    for (const auto call : json_elements(raw_member(fields, "calls"))) {
+      reply.message.calls.push_back({.name = text_member(call, "tool"),
                                      .arguments = std::string(json_member(call, "args").value_or("{}"))});
     }
     replies.push_back(std::move(reply));
@@ -57,7 +53,7 @@ class Scripts {
     }
     auto message = std::move(next->message);
     replies.erase(next);
-    for (auto& call : message.calls) call.id = random_id(9);
+    for (auto& call : message.calls) call.id = new_call_id();
     if (!message.text.empty()) request.emit(TextDelta{message.text});
     co_return message;
   }

@@ -1,11 +1,11 @@
 #include "host/http/client/route.hpp"
 
-#include <openssl/evp.h>
 #include <algorithm>
 #include <boost/asio/ip/address.hpp>
 #include <boost/url/parse.hpp>
 #include <charconv>
 
+#include "host/base/base64.hpp"
 #include "host/base/file.hpp"
 #include "host/base/text.hpp"
 #include "host/base/version.hpp"
@@ -18,11 +18,7 @@ namespace {
 }
 
 std::string basic_credentials(std::string_view user, std::string_view password) {
-  const auto plain = fmt::format("{}:{}", user, password);
-  std::string encoded((plain.size() + 2) / 3 * 4, '\0');
-  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(encoded.data()),
-                  reinterpret_cast<const unsigned char*>(plain.data()), static_cast<int>(plain.size()));
-  return "Basic " + encoded;
+  return "Basic " + to_base64(fmt::format("{}:{}", user, password));
 }
 
 /// The 16 bytes of an address, IPv4 being mapped into IPv6.

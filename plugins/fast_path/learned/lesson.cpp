@@ -35,10 +35,6 @@ std::string_view object_in(std::string_view reply) {
   return is_json_object(object) ? object : "{}";
 }
 
-std::string text_in(std::string_view object, std::string_view key) {
-  return json_string_value(json_member(object, key).value_or("")).value_or("");
-}
-
 /// It becomes a file's name.
 std::string safe_name(std::string_view wish) {
   std::string name;
@@ -52,8 +48,8 @@ std::string safe_name(std::string_view wish) {
 
 std::vector<DetectorTest> tests_in(std::string_view object) {
   std::vector<DetectorTest> tests;
-  for (const auto test : json_elements(json_member(object, "tests").value_or(""))) {
-    tests.push_back({std::string(trim(text_in(test, "prompt")))});
+  for (const auto test : json_elements(raw_member(object, "tests"))) {
+    tests.push_back({std::string(trim(text_member(test, "prompt")))});
     const auto value = json_member(test, "value").value_or("null");
     if (value != "null") tests.back().value = json_string_value(value).value_or(std::string(value));
   }
@@ -71,10 +67,10 @@ Task<Result<Detector>> draft_detector(Agent& agent, std::vector<std::string> exa
   const auto fields = object_in(code.text);
   if (json_member(fields, "refuse"))
     co_return failure("the model declined to write one: {}",
-                      one_line(text_in(fields, "refuse"), kLongestDescription));
-  Detector detector{.description = one_line(text_in(fields, "description"), kLongestDescription),
-                    .trigger = text_in(fields, "trigger"),
-                    .source = text_in(fields, "source")};
+                      one_line(text_member(fields, "refuse"), kLongestDescription));
+  Detector detector{.description = one_line(text_member(fields, "description"), kLongestDescription),
+                    .trigger = text_member(fields, "trigger"),
+                    .source = text_member(fields, "source")};
   if (detector.description.empty() || detector.trigger.empty() || detector.source.empty())
     co_return failure("the model's reply was not a detector");
 
@@ -95,7 +91,7 @@ Task<Result<Detector>> draft_detector(Agent& agent, std::vector<std::string> exa
   }
   // What is checked is what will be read back.
   auto stored = parse_document(document_of(detector), "the model's reply");
-  if (stored) stored->name = safe_name(text_in(fields, "name"));
+  if (stored) stored->name = safe_name(text_member(fields, "name"));
   co_return stored;
 }
 

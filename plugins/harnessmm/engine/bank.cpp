@@ -77,7 +77,7 @@ std::size_t Bank::longest_chain(Node from) const {
 
 bool has_own_then(std::string_view parameters) {
   if (!parameters.contains("\"then\"")) return false;
-  if (json_member(json_member(parameters, "properties").value_or(""), "then")) return true;
+  if (json_member(raw_member(parameters, "properties"), "then")) return true;
   // The arguments may be declared elsewhere. In doubt, the tool gets all that the model wrote.
   return std::ranges::any_of(std::initializer_list<std::string_view>{"$ref", "allOf", "anyOf", "oneOf"},
                              [&](auto keyword) { return json_member(parameters, keyword).has_value(); });

@@ -83,7 +83,7 @@ Truth json_equals(std::string_view value, const Receipt& receipt) {
 
 bool is_path_and_value(std::string_view value) {
   const auto is_step = [](std::string_view step) { return step.starts_with('"') || integer_of(step) >= 0; };
-  const auto path = json_member(value, "path").value_or("");
+  const auto path = raw_member(value, "path");
   return json_members(value).size() == 2 && json_member(value, "value") && path.starts_with('[') &&
          std::ranges::all_of(json_elements(path), is_step);
 }
@@ -148,13 +148,13 @@ std::string guard_json(const Guard& guard) {
   for (const auto& clause : guard.clauses) out.raw(clause.field, clause.value);
   std::vector<std::string> negated;
   for (const auto& other : guard.negated) negated.push_back(guard_json(other));
-  if (!negated.empty()) out.raw("not", fmt::format("[{}]", fmt::join(negated, ",")));
+  if (!negated.empty()) out.raw("not", json_array(negated));
   return out.finish();
 }
 
 Guard parse_certified_guard(std::string_view object) {
   auto guard = parse_guard(with_json_member(object, "not", std::nullopt));
-  for (const auto other : json_elements(json_member(object, "not").value_or(""))) {
+  for (const auto other : json_elements(raw_member(object, "not"))) {
     guard.negated.push_back(parse_guard(other));
   }
   return guard;

@@ -108,7 +108,7 @@ std::optional<CertifiedChain> certified_chain(const Standing& standing, const Ca
     ++kept;
   }
   if (kept == 0) return std::nullopt;
-  return CertifiedChain{fmt::format("[{}]", fmt::join(entries, ",")),
+  return CertifiedChain{json_array(entries),
                         kept == standing.path.size() && standing.decision.kind == Decision::Kind::exhausted};
 }
 

@@ -1,6 +1,7 @@
 // The `then` argument: nested lists, in which an expectation stands on the call that it describes.
 #include "bank.hpp"
 #include "fields.hpp"
+#include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
 
 namespace foregone::harnessmm {
@@ -107,7 +108,7 @@ class ThenReader {
     if (shell_ == nullptr) throw Error("there is no shell tool for run");
     auto arguments = under(shell_->headline);
     // Some shell tools want a label for people beside the command.
-    if (json_member(shell_->spec.parameters, "required").value_or("").contains(R"("description")")) {
+    if (raw_member(shell_->spec.parameters, "required").contains(R"("description")")) {
       arguments = with_json_member(arguments, "description", entry.raw(key));
     }
     return Action{.tool = shell_->spec.name, .arguments = std::move(arguments)};

@@ -43,12 +43,12 @@ JsonObjectText action_fields(const Standing& standing, const Action& action,
 JsonObjectText& add_candidates(JsonObjectText& fields, const Bank& bank, const Decision& decision) {
   std::vector<std::string> eligible;
   std::vector<std::string> rejected;
-  for (const auto node : decision.eligible) eligible.push_back(json_string(bank.id_of(node)));
+  for (const auto node : decision.eligible) eligible.push_back(json_quoted(bank.id_of(node)));
   for (const auto& [node, obstacle] : decision.rejected) {
     rejected.push_back(
         JsonObjectText().text("candidate_id", bank.id_of(node)).text("reason", obstacle.reason).finish());
   }
-  return fields.raw("eligible", json_list(eligible)).raw("rejected", json_list(rejected));
+  return fields.raw("eligible", json_array(eligible)).raw("rejected", json_array(rejected));
 }
 
 ReuseEvent refusal(const Standing& standing) {
@@ -82,7 +82,7 @@ ReuseEvent authored(const Standing& standing, const Catalogue& tools) {
   return {.key = "authored",
           .kind = kind::kAuthored,
           .fields = bank_fields(standing).finish(),
-          .content = JsonObjectText().raw("actions", json_list(actions)).finish(),
+          .content = JsonObjectText().raw("actions", json_array(actions)).finish(),
           .summary = describe_root(standing, tools),
           .tallies = {counter("banksAuthored")}};
 }
@@ -161,7 +161,7 @@ ReuseEvent settlement(const Standing& standing, const Catalogue& tools, std::int
 }
 
 ReuseEvent of_routine(ReuseEvent event, std::string counted_as) {
-  event.fields = with_json_member(event.fields, "origin", json_string(RoutineEngine::kOrigin));
+  event.fields = with_json_member(event.fields, "origin", json_quoted(RoutineEngine::kOrigin));
   event.tallies = {{Tally::kRoutines, std::move(counted_as)}};
   return event;
 }

@@ -67,7 +67,7 @@ class CertificateCheck {
     const auto message = logged<AssistantMessage>("call_position");
     if (message.origin != origin_ || message.mark != text("candidate_id")) differs("its step");
     if (message.calls.empty()) {
-      const auto stored = json_string_value(json_member(raw("exact_arguments"), "text").value_or(""));
+      const auto stored = json_string_value(raw_member(raw("exact_arguments"), "text"));
       if (stored != message.text || sha256(message.text) != text("native_receipt_sha256"))
         differs("its answer");
       return;

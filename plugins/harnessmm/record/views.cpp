@@ -75,16 +75,6 @@ std::string action_view(const Bank& bank, const Action& action, const Catalogue&
 
 }  // namespace
 
-std::string json_list(std::span<const std::string> elements) {
-  return fmt::format("[{}]", fmt::join(elements, ","));
-}
-
-std::string json_string(std::string_view text) {
-  std::string out;
-  append_json_string(out, text);
-  return out;
-}
-
 std::string_view form_name(Form form) {
   return form == Form::then ? "then" : "tag";
 }
@@ -110,7 +100,7 @@ BankView bank_view(const Standing& standing, const Catalogue& tools, const Recor
   for (Node node = 0; node < std::ssize(bank.actions) && state != "invalid"; ++node) {
     const auto& action = bank.actions[node];
     const bool started = std::ranges::find(path, node) != path.end();
-    if (started) taken.push_back(json_string(action.id));
+    if (started) taken.push_back(json_quoted(action.id));
     actions.push_back(
         merged(action_view(bank, action, tools), started ? started_state(recorded(end_key(action)))
                                                          : unstarted_state(standing, node, last, open)));
@@ -122,7 +112,7 @@ BankView bank_view(const Standing& standing, const Catalogue& tools, const Recor
   JsonObjectText out;
   out.text("form", form_name(standing.written.form)).text("sha256", sha256(standing.written.text));
   out.text("state", state).raw("root", root.finish());
-  out.raw("actions", json_list(actions)).raw("path", json_list(taken));
+  out.raw("actions", json_array(actions)).raw("path", json_array(taken));
   if (const auto& stop = standing.decision.obstacle; !stop.reason.empty()) {
     JsonObjectText why;
     why.text("reason", stop.reason).text("after", bank.id_of(last)).text("detail", stop.detail);

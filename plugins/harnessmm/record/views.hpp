@@ -9,8 +9,6 @@
 
 namespace foregone::harnessmm {
 
-std::string json_list(std::span<const std::string> elements);
-std::string json_string(std::string_view text);
 std::string_view form_name(Form form);
 std::string describe_root(const Standing& standing, const Catalogue& tools);
 

@@ -4,7 +4,7 @@
 #include <doctest/doctest.h>
 #include <cstdlib>
 
-#include "host/base/hash.hpp"
+#include "host/model/call_id.hpp"
 #include "tests/unit/scratch_host.hpp"
 
 namespace foregone {
@@ -44,7 +44,7 @@ struct Rig {
 
 ToolResult call(Agent& agent, std::string tool, std::string arguments, std::string_view origin = "") {
   block_on(agent.act(
-      {.calls = {{random_id(9), std::move(tool), std::move(arguments)}}, .origin = std::string(origin)}));
+      {.calls = {{new_call_id(), std::move(tool), std::move(arguments)}}, .origin = std::string(origin)}));
   return std::get<ToolResult>(agent.conversation().entries().back());
 }
 
