@@ -5,27 +5,22 @@
 
 #include "host/agent/progress.hpp"
 #include "host/base/console.hpp"
+#include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
 
 namespace foregone {
 namespace {
 
 constexpr std::size_t kMaxPromptBytes = std::size_t{8} << 20U;
-constexpr std::size_t kLongestError = 2000;
 
-Task<std::string> read_standard_input() {
+Task<std::string> read_whole_input() {
   std::string bytes;
-  std::array<char, 16384> chunk{};
-  while (true) {
-    co_await wait_readable(STDIN_FILENO);
-    const auto got = ::read(STDIN_FILENO, chunk.data(), chunk.size());
-    if (got == 0) co_return bytes;
-    if (got < 0 && errno != EAGAIN && errno != EINTR) throw Error("cannot read the prompt: {}", errno_text());
-    if (got > 0) bytes.append(chunk.data(), got);
-    if (bytes.size() > kMaxPromptBytes) {
-      throw UsageError("the prompt is over 8 MiB: save it in the workspace and name the file");
-    }
+  while (bytes.size() <= kMaxPromptBytes) {
+    const auto more = co_await read_input();
+    if (more.empty()) co_return bytes;
+    bytes += more;
   }
+  throw UsageError("the prompt is over 8 MiB: save it in the workspace and name the file");
 }
 
 }  // namespace
@@ -42,13 +37,33 @@ Stage set_stage(const Invocation& invocation) {
   return {std::make_unique<Host>(options), resume};
 }
 
+Task<std::string> read_input() {
+  std::array<char, 16384> chunk{};
+  while (true) {
+    co_await wait_readable(STDIN_FILENO);
+    const auto got = ::read(STDIN_FILENO, chunk.data(), chunk.size());
+    if (got >= 0) co_return std::string(chunk.data(), got);
+    if (errno != EAGAIN && errno != EINTR) throw Error("cannot read stdin: {}", errno_text());
+  }
+}
+
 Task<std::string> read_prompt(const Invocation& invocation, std::string_view name) {
   auto words = fmt::to_string(fmt::join(invocation.values(name), " "));
-  if (words == "-") words = co_await read_standard_input();
+  if (words == "-") words = co_await read_whole_input();
   const auto prompt = trim(without_bom(words));
   if (prompt.empty())
     throw UsageError("the prompt is empty: say what to do, or pass - to read it from stdin");
   co_return valid_utf8(prompt);
+}
+
+Observer observer_for(const Invocation& invocation) {
+  if (!invocation.json()) return progress_lines(STDERR_FILENO);
+  return [](const Event& event) { console::json_line(event_json(event)); };
+}
+
+void announce_session(const Invocation& invocation, std::string_view session) {
+  if (invocation.json())
+    console::json_line(JsonObjectText().text("type", "session").text("session", session).finish());
 }
 
 ExitCode report_turn(const Invocation& invocation, std::string_view session, const TurnResult& result) {
@@ -60,7 +75,7 @@ ExitCode report_turn(const Invocation& invocation, std::string_view session, con
   if (result.end == TurnResult::End::interrupted) {
     console::err("foregone: interrupted: go on with --resume {}", session);
   } else if (!result.error.empty()) {
-    console::err("foregone: {}", one_line(result.error, kLongestError));
+    console::complain(result.error);
   } else if (!invocation.json()) {
     console::err("{} (session {})", turn_summary(result), session);
   }

@@ -21,8 +21,17 @@ struct Stage {
 /// A resumed session goes on in its own workspace, unless `-C` names another.
 Stage set_stage(const Invocation& invocation);
 
+/// The next bytes of standard input; empty at its end. Throws `Error` if it cannot be read.
+Task<std::string> read_input();
+
 /// The words of the list argument `name`; for `-`, standard input. Throws `UsageError` if they are blank.
 Task<std::string> read_prompt(const Invocation& invocation, std::string_view name);
+
+/// Shows a turn as it runs: as progress on stderr, or with `--json` as a line of stdout for each event.
+Observer observer_for(const Invocation& invocation);
+
+/// Prints the line of `--json` that opens a session; nothing without that option.
+void announce_session(const Invocation& invocation, std::string_view session);
 
 /// Prints how a turn ended: the answer on stdout and the rest on stderr, or the last line of `--json`.
 ExitCode report_turn(const Invocation& invocation, std::string_view session, const TurnResult& result);

@@ -6,6 +6,7 @@
 namespace foregone {
 namespace {
 
+using console::Style;
 constexpr std::size_t kLineBytes = 200;
 
 /// What is worth saying about a result; empty if all went well.
@@ -21,36 +22,31 @@ class Progress {
   explicit Progress(int fd) : fd_(fd), colour_(console::has_colour(fd)) {}
 
   void operator()(const CallStarted& started) const {
-    if (started.message->from_model()) return line(kPlain, fmt::format("→ {}", started.description));
-    line(kGreen, fmt::format("↻ {}  [no model]", started.description));
+    if (started.message->from_model()) return line(Style::plain, fmt::format("→ {}", started.description));
+    line(Style::green, fmt::format("↻ {}  [no model]", started.description));
   }
-  void operator()(const Retrying& retry) const {
-    line(kYellow, fmt::format("! {}; trying again in {:.1f} s", retry.reason, retry.seconds));
-  }
-  void operator()(const Notice& notice) const { line(kYellow, fmt::format("! {}", notice.text)); }
+  void operator()(const Retrying& retry) const { line(Style::yellow, "! " + retry_notice(retry)); }
+  void operator()(const Notice& notice) const { line(Style::yellow, fmt::format("! {}", notice.text)); }
   void operator()(const Logged& logged) const { std::visit(*this, *logged.entry); }
 
   void operator()(const AssistantMessage& message) const {
     if (!message.calls.empty()) {
-      if (!trim(message.text).empty()) line(kDim, one_line(message.text, kLineBytes));
+      if (!trim(message.text).empty()) line(Style::dim, one_line(message.text, kLineBytes));
     } else if (message.origin == AssistantMessage::kReuse) {
-      line(kGreen, "↻ answer, written in advance  [no model]");
+      line(Style::green, "↻ answer, written in advance  [no model]");
     } else if (!message.from_model()) {
-      line(kGreen, fmt::format("↻ {} answer from {}  [no model]", message.origin, message.mark));
+      line(Style::green, fmt::format("↻ {} answer from {}  [no model]", message.origin, message.mark));
     }
   }
   void operator()(const ToolResult& result) const {
-    if (const auto words = trouble(result.receipt); !words.empty()) line(kRed, "  " + words);
+    if (const auto words = trouble(result.receipt); !words.empty()) line(Style::red, "  " + words);
   }
-  void operator()(const Note& note) const { line(kYellow, "  " + one_line(note.text, kLineBytes)); }
+  void operator()(const Note& note) const { line(Style::yellow, "  " + one_line(note.text, kLineBytes)); }
   void operator()(const auto& /*not worth a line*/) const {}
 
  private:
-  static constexpr int kPlain = 0, kDim = 2, kRed = 31, kGreen = 32, kYellow = 33;
-
-  void line(int style, std::string_view text) const {
-    const auto safe = printable(text);
-    (void)write_all(fd_, colour_ ? fmt::format("\x1b[{}m{}\x1b[0m\n", style, safe) : safe + '\n');
+  void line(Style style, std::string_view text) const {
+    (void)write_all(fd_, console::styled(style, text, colour_) + '\n');
   }
 
   int fd_;
@@ -63,8 +59,8 @@ Observer progress_lines(int fd) {
   return [progress = Progress(fd)](const Event& event) { std::visit(progress, event); };
 }
 
-Observer json_lines() {
-  return [](const Event& event) { console::json_line(event_json(event)); };
+std::string retry_notice(const Retrying& retry) {
+  return fmt::format("{}; trying again in {:.1f} s", retry.reason, retry.seconds);
 }
 
 std::string turn_summary(const TurnResult& result) {

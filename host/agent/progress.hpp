@@ -12,8 +12,8 @@ namespace foregone {
 /// the answer. It writes to `fd`.
 Observer progress_lines(int fd);
 
-/// An observer that prints each event on stdout as a line of JSON.
-Observer json_lines();
+/// Why a request is sent again, and when, in words.
+std::string retry_notice(const Retrying& retry);
 
 /// What a turn cost, such as "1 model request, 2 steps with no model".
 std::string turn_summary(const TurnResult& result);

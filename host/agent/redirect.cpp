@@ -5,8 +5,8 @@ namespace {
 
 constexpr std::string_view kOwner = "redirects";
 constexpr const char* kVersion1 =
-    "CREATE TABLE redirects(session TEXT PRIMARY KEY REFERENCES sessions(id) ON DELETE CASCADE) WITHOUT "
-    "ROWID";
+    "CREATE TABLE redirects(session TEXT PRIMARY KEY REFERENCES sessions(id) ON DELETE CASCADE) "
+    "WITHOUT ROWID";
 
 }  // namespace
 

@@ -32,6 +32,10 @@ void err_line(std::string_view text) {
   (void)write_all(STDERR_FILENO, printable(text) + '\n');
 }
 
+void complain(std::string_view message) {
+  err("foregone: {}", one_line(message, kLongestError));
+}
+
 void json_line(std::string_view json) {
   // JSON escapes the C0 controls, but lets U+0080 to U+009F stand.
   std::string line;
@@ -73,6 +77,12 @@ bool confirm(std::string_view question) {
 
 bool has_colour(int fd) {
   return ::isatty(fd) != 0 && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
+}
+
+std::string styled(Style style, std::string_view text, bool colour) {
+  auto safe = printable(text);
+  if (!colour || style == Style::plain || safe.empty()) return safe;
+  return fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(style), safe);
 }
 
 bool output_lost() {

@@ -2,7 +2,6 @@
 #include <csignal>
 
 #include "host/base/console.hpp"
-#include "host/base/text.hpp"
 #include "host/cli/builtins.hpp"
 #include "host/cli/command_line.hpp"
 #include "host/cli/commands.hpp"
@@ -53,14 +52,13 @@ Task<ExitCode> execute(CommandLine line) {
 }
 
 ExitCode run_program(std::vector<std::string> words) {
-  constexpr std::size_t kLongestMessage = 2000;
   try {
     const auto plugins = builtin_plugins();
     const auto commands = commands_for(words.empty() ? "" : words.front(), plugins);
     auto line = parse_command_line(std::move(words), commands, plugins);
     return line ? block_on(execute(std::move(*line))) : ExitCode::done;
   } catch (const std::exception& error) {
-    console::err("foregone: {}", one_line(error.what(), kLongestMessage));
+    console::complain(error.what());
     return dynamic_cast<const UsageError*>(&error) != nullptr ? ExitCode::usage : ExitCode::failed;
   }
 }

@@ -1,9 +1,5 @@
-#include <unistd.h>
 
 #include "host/agent/front_end.hpp"
-#include "host/agent/progress.hpp"
-#include "host/base/console.hpp"
-#include "host/base/json_text.hpp"
 #include "host/cli/commands.hpp"
 
 namespace foregone {
@@ -14,10 +10,8 @@ Task<ExitCode> run(Invocation& invocation) {
   if (invocation.has("PROMPT") || !invocation.has(kResumeOption.name))
     prompt = co_await read_prompt(invocation, "PROMPT");
   const auto stage = set_stage(invocation);
-  Agent agent(*stage.host, {.resume = stage.resume,
-                            .observer = invocation.json() ? json_lines() : progress_lines(STDERR_FILENO)});
-  if (invocation.json())
-    console::json_line(JsonObjectText().text("type", "session").text("session", agent.id()).finish());
+  Agent agent(*stage.host, {.resume = stage.resume, .observer = observer_for(invocation)});
+  announce_session(invocation, agent.id());
   const auto result = co_await agent.turn(std::move(prompt));
   co_return report_turn(invocation, agent.id(), result);
 }

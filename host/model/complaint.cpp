@@ -13,8 +13,8 @@ using Kind = ProviderError::Kind;
 
 // No two providers agree on a code for these, so their words are all that there is to go by.
 constexpr std::string_view kOverflow =
-    "context[ _](length|window|size|limit)|(prompt|input) (is )?too long|maximum (prompt|allowed input) "
-    "length|"
+    "context[ _](length|window|size|limit)|(prompt|input) (is )?too long|"
+    "maximum (prompt|allowed input) length|"
     "(input|prompt) token count.*exceeds|model token limit|length of the messages|range of input length";
 constexpr std::string_view kOutOfCredit = "insufficient[ _](quota|balance|credits)|credit balance";
 constexpr std::string_view kBadRequest = "invalid_|authentication|permission|not_found|policy";

@@ -26,9 +26,8 @@ constexpr const char* kVersion2 = "ALTER TABLE sessions ADD COLUMN owner TEXT NO
 std::vector<SessionInfo> select(Database& database, std::string_view clauses,
                                 std::initializer_list<SqlValue> values) {
   auto rows = database.query(
-      "SELECT id, workspace, title, created, updated, (SELECT max(position)+1 FROM entries WHERE "
-      "session=key) "
-      "FROM sessions " +
+      "SELECT id, workspace, title, created, updated, "
+      "(SELECT max(position)+1 FROM entries WHERE session=key) FROM sessions " +
           std::string(clauses),
       values);
   std::vector<SessionInfo> found;

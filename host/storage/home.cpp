@@ -31,8 +31,7 @@ fs::path Home::prepare(std::string_view name) {
     }
   } else if (S_ISDIR(found.st_mode) && (found.st_mode & (S_IRWXG | S_IRWXO)) != 0 &&
              (found.st_mode & S_ISVTX) == 0) {
-    // Sessions hold source code and secrets. A sticky folder such as /tmp is everyone's, and is left as it
-    // is.
+    // Sessions hold source code and secrets. A sticky folder such as /tmp is everyone's, and stays so.
     ::chmod(folder_.c_str(), found.st_mode & S_IRWXU);
   }
   return folder_ / name;

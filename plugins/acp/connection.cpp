@@ -28,8 +28,7 @@ JsonObjectText message() {
   return JsonObjectText().text("jsonrpc", "2.0");
 }
 
-/// The id of a request that cannot be read whole, if it stands first, so that its sender need not wait for
-/// ever.
+/// The id of a request that cannot be read whole, if it stands first, so that its sender gets an answer.
 std::string leading_id(std::string_view line) {
   static const RE2 pattern(R"(^\{(?:"jsonrpc": ?"2\.0", ?)?"id": ?(0|[1-9]\d{0,17}|"[\w-]*"), ?"method")");
   std::string id = "null";

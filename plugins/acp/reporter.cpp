@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "content.hpp"
+#include "host/agent/progress.hpp"
 #include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
 
@@ -85,7 +86,7 @@ void Reporter::report(const Event& event) {
               // The protocol cannot take back what has been shown.
               if (streamed_text_) chunk(kAnswer, "\n\n*[This reply broke off, and starts again.]*\n\n");
               streamed_text_ = streamed_thought_ = false;
-              warn(fmt::format("{}; trying again in {:.1f} s", retry.reason, retry.seconds));
+              warn(retry_notice(retry));
             },
             [&](const Notice& one) { warn(one.text); }, [&](const Logged& logged) { report(*logged.entry); },
             [&](const CallStarted& started) { report_running(*started.call); }},

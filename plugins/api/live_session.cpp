@@ -1,5 +1,6 @@
 #include "live_session.hpp"
 
+#include "host/agent/progress.hpp"
 #include "host/base/hash.hpp"
 #include "host/base/json_text.hpp"
 #include "host/base/log.hpp"
@@ -107,7 +108,7 @@ void LiveSession::observe(const Event& event) {
                    [&](const ReasoningDelta& delta) { extend(draft_.reasoning, delta.text); },
                    [&](const Retrying& retry) {
                      draft_ = {};
-                     note(fmt::format("{}; trying again in {:.1f} s", retry.reason, retry.seconds));
+                     note(retry_notice(retry));
                    },
                    [&](const Notice& notice) { note(notice.text); },
                    [&](const Logged& /*logged*/) { draft_ = {}; }, [](const CallStarted& /*started*/) {}},

@@ -65,9 +65,9 @@ class Approvals {
     if (!approver) {
       if (!leaves || (tool.allowed_unattended && !is_read_only(run.agent))) co_return Verdict{};
       co_return denied(
-          fmt::format("denied: this call leaves the sandbox, and there is nobody to approve it. Do without "
-                      "it, or tell the "
-                      "user, who can add {} to `allow` in the config row `approval`",
+          fmt::format("denied: this call leaves the sandbox, and there is nobody to approve it. "
+                      "Do without it, or tell the user, who can add {} to "
+                      "`allow` in the config row `approval`",
                       name));
     }
     auto question = question_about(tool, effect, arguments);

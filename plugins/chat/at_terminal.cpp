@@ -3,6 +3,7 @@
 #include "editor.hpp"
 #include "history.hpp"
 #include "host/agent/progress.hpp"
+#include "host/base/console.hpp"
 #include "host/base/text.hpp"
 #include "host/base/version.hpp"
 #include "reports.hpp"
@@ -14,7 +15,6 @@ namespace {
 
 constexpr std::size_t kLongestInHistory = 4096;
 constexpr std::chrono::milliseconds kKeyLook{100};
-constexpr std::size_t kLongestError = 2000;
 
 class TerminalChat {
  public:
@@ -90,7 +90,7 @@ class TerminalChat {
       add_to_history(line);
       if (!co_await interruptible(chat_.handle(std::move(line)))) say(Style::yellow, "Interrupted.");
     } catch (const std::exception& error) {
-      if (!is_cancellation(error)) say(Style::red, one_line(error.what(), kLongestError));
+      if (!is_cancellation(error)) say(Style::red, one_line(error.what(), console::kLongestError));
     }
     view_.rest();
     meanwhile.cancel();
@@ -119,7 +119,7 @@ class TerminalChat {
       say(Style::yellow, "Stopped at the step limit (--max-steps): tell it to go on.");
     } else if (!result.error.empty()) {
       say(Style::red, agent.model().empty() ? "That needs a model: choose one with /model."
-                                            : one_line(result.error, kLongestError));
+                                            : one_line(result.error, console::kLongestError));
     }
     if (result.zero_model && result.substitutions == 0)
       return say(Style::dim, "0 model requests; /model-answer asks the model");

@@ -10,7 +10,6 @@
 
 #include "host/base/console.hpp"
 #include "host/base/file.hpp"
-#include "host/base/text.hpp"
 
 namespace foregone::chat {
 namespace {
@@ -57,9 +56,7 @@ void catch_once(int number) {
 
 std::string styled(Style style, std::string_view text) {
   static const bool colour = console::has_colour(STDOUT_FILENO);
-  auto safe = printable(text);
-  if (!colour || style == Style::plain || safe.empty()) return safe;
-  return fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(style), safe);
+  return console::styled(style, text, colour);
 }
 
 void draw(std::string_view bytes) {

@@ -1,20 +1,13 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 
+#include "host/base/console.hpp"
+
 namespace foregone::chat {
 
-enum class Style : std::uint8_t {
-  plain = 0,
-  bold = 1,
-  dim = 2,
-  red = 31,
-  green = 32,
-  yellow = 33,
-  cyan = 36
-};
+using console::Style;
 
 /// `text` made printable, and in that style if stdout wants colour.
 std::string styled(Style style, std::string_view text);

@@ -6,7 +6,7 @@
 #include "host/base/console.hpp"
 #include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
-#include "host/process/process.hpp"
+#include "host/process/line_reader.hpp"
 #include "host/services/detectors.hpp"
 #include "host/session/entry_json.hpp"
 #include "learned/document.hpp"
@@ -177,21 +177,14 @@ Task<ExitCode> try_prompts(Invocation& invocation) {
     auto prompt = co_await read_prompt(invocation, "PROMPT");
     co_return co_await try_one(invocation, std::move(prompt)) ? ExitCode::done : ExitCode::failed;
   }
-  std::string pending;
-  std::size_t number = 0;
-  for (bool ended = false; !ended && !console::output_lost();) {
-    const auto more = co_await read_some(STDIN_FILENO);
-    ended = more.empty();
-    pending += more;
-    if (pending.size() > kLongestLine) throw UsageError("line {} of the input is over 16 MiB", number + 1);
-    const auto whole = ended ? pending.size() : more.contains('\n') ? pending.rfind('\n') + 1 : 0;
-    for (const auto raw : lines_of(std::string_view(pending).substr(0, whole))) {
-      const auto line = trim(without_bom(raw));
-      ++number;
-      if (!line.empty())
-        co_await try_one(invocation, invocation.json() ? prompt_in(line, number) : valid_utf8(line));
-    }
-    pending.erase(0, whole);
+  LineReader lines(STDIN_FILENO, kLongestLine);
+  for (std::size_t number = 1; !console::output_lost(); ++number) {
+    const auto raw = co_await lines.next();
+    if (!raw) break;
+    if (raw->size() > kLongestLine) throw UsageError("line {} of the input is over 16 MiB", number);
+    const auto line = trim(without_bom(*raw));
+    if (!line.empty())
+      co_await try_one(invocation, invocation.json() ? prompt_in(line, number) : valid_utf8(line));
   }
   co_return ExitCode::done;
 }

@@ -1,6 +1,5 @@
 #include "run.hpp"
 
-#include <unistd.h>
 #include <algorithm>
 
 #include "host/agent/front_end.hpp"
@@ -16,7 +15,6 @@ namespace {
 constexpr std::string_view kToolName = "run_routine";
 constexpr std::size_t kStepsBytes = std::size_t{32} << 10U;
 constexpr std::size_t kOutputBytes = std::size_t{8} << 10U;
-constexpr std::size_t kErrorBytes = 2000;
 constexpr std::size_t kDescriptionBytes = 120;
 
 Task<> nothing(Agent& /*agent*/) {
@@ -66,7 +64,7 @@ class Attempt {
     const auto result = outcome();
     if (invocation.json()) {
       console::json_line(with_json_member(result_json(agent_.id(), result), "routine", counts_json()));
-      if (!result.error.empty()) console::err("foregone: {}", one_line(result.error, kErrorBytes));
+      if (!result.error.empty()) console::complain(result.error);
       return result.exit_code;
     }
     const bool is_latest = runs_ > 1 || turn_.model_requests == 0;
@@ -125,9 +123,8 @@ Task<ExitCode> run_for_user(Invocation& invocation) {
   auto& host = invocation.host();
   const Shelf shelf(host);
   auto routine = shelf.load(shelf.find(invocation.value("ROUTINE")));
-  Agent agent(host, {.observer = invocation.json() ? json_lines() : progress_lines(STDERR_FILENO)});
-  if (invocation.json())
-    console::json_line(JsonObjectText().text("type", "session").text("session", agent.id()).finish());
+  Agent agent(host, {.observer = observer_for(invocation)});
+  announce_session(invocation, agent.id());
   if (invocation.has("--retry") && agent.model().empty())
     agent.emit(Notice{"--retry follows a model's repair, and no model is configured: name one with -m"});
   Attempt attempt(agent, std::move(routine));

@@ -80,8 +80,7 @@ Spawner::Spawner(std::vector<std::string> wrapper) {
 }
 
 Spawner::~Spawner() {
-  // What comes next, a sweep or the removal of /tmp, needs the commands dead. The socket closes once they
-  // are.
+  // What comes next, a sweep or the removal of /tmp, needs the commands dead. The socket closes then.
   constexpr int kPatienceMilliseconds = 500;
   ::shutdown(control_.get(), SHUT_WR);
   pollfd closed{.fd = control_.get(), .events = POLLIN};

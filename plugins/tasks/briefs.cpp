@@ -91,8 +91,7 @@ std::string evaluator_instructions() {
 
 std::string reporter_instructions() {
   return "You are the Reporter. From the results and artifacts, write the answer to the goal for the user, "
-         "in "
-         "Markdown and in the goal's language. Lead with the answer, name the artifacts without copying "
+         "in Markdown and in the goal's language. Lead with the answer, name the artifacts without copying "
          "them, and claim nothing that they do not show. If the verdict is a failure, say what is missing.";
 }
 

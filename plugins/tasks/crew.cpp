@@ -1,5 +1,6 @@
 #include "crew.hpp"
 
+#include "host/agent/progress.hpp"
 #include "host/base/text.hpp"
 #include "host/plugin/host.hpp"
 
@@ -31,9 +32,7 @@ struct Witness {
     journal->log("subtask_step",
                  {{"index", *index}, {"text", call.description}, {"no_model", !call.message->from_model()}});
   }
-  void operator()(const Retrying& retry) const {
-    (*this)(Notice{fmt::format("{}; trying again in {:.1f} s", retry.reason, retry.seconds)});
-  }
+  void operator()(const Retrying& retry) const { (*this)(Notice{retry_notice(retry)}); }
   void operator()(const Notice& notice) const { journal->log("notice", {{"text", valid_utf8(notice.text)}}); }
   void operator()(const auto& /*delta*/) const {}
 };

@@ -12,7 +12,6 @@ namespace {
 
 constexpr std::int64_t kListed = 1000;
 constexpr std::size_t kGoalColumnBytes = 72;
-constexpr std::size_t kLongestError = 2000;
 
 void apply(Context& context) {
   context.provide<Tasks>(context.own<Service>(context));
@@ -45,7 +44,7 @@ void print_end(const Invocation& invocation, const State& state) {
     }
   }
   if (state.error.empty()) return;
-  console::err("foregone: {}{}", one_line(state.error, kLongestError),
+  console::err("foregone: {}{}", one_line(state.error, console::kLongestError),
                state.is_over() ? "" : fmt::format(" (go on with `foregone task --resume {}`)", state.id));
 }
 

@@ -94,9 +94,8 @@ State Store::load(std::string_view id) {
 std::vector<json::object> Store::list(const fs::path& workspace, std::int64_t limit) {
   if (!has_tables()) return {};
   auto rows = tables().query(
-      "SELECT id, title, workspace, status, created FROM tasks WHERE ?1 IN ('', workspace) ORDER BY rowid "
-      "DESC "
-      "LIMIT ?2",
+      "SELECT id, title, workspace, status, created FROM tasks WHERE ?1 IN ('', workspace) "
+      "ORDER BY rowid DESC LIMIT ?2",
       {workspace.native(), limit});
   std::vector<json::object> found;
   while (rows.next()) {

@@ -12,7 +12,7 @@
 namespace foregone::tasks {
 namespace {
 
-using enum Line::Colour;
+using enum console::Style;
 constexpr std::size_t kTitleBytes = 72;
 constexpr std::size_t kDetailBytes = 200;
 constexpr auto kFrameTime = std::chrono::milliseconds(40);
@@ -23,10 +23,10 @@ std::string tokens_of(const Cost& cost) {
 
 Line line_of(const Subtask& subtask, std::string_view lead) {
   // In the order of `Progress`.
-  constexpr auto kMarks = std::to_array<std::pair<std::string_view, Line::Colour>>(
+  constexpr auto kMarks = std::to_array<std::pair<std::string_view, console::Style>>(
       {{"·", dim}, {"▸", cyan}, {"✓", green}, {"✗", red}, {"–", yellow}});
   const auto& outcome = subtask.outcome;
-  const auto [mark, colour] = kMarks.at(std::to_underlying(outcome.progress));
+  const auto [mark, style] = kMarks.at(std::to_underlying(outcome.progress));
   auto text = fmt::format("{}{} {}. {}", lead, mark, subtask.index, one_line(subtask.title, kTitleBytes));
   if (outcome.zero_model) text += "  [zero-model]";
   if (outcome.kept) text += "  [kept]";
@@ -39,7 +39,7 @@ Line line_of(const Subtask& subtask, std::string_view lead) {
   } else if (outcome.progress == Progress::waiting && !subtask.depends_on.empty()) {
     text += fmt::format("  after {}", fmt::join(subtask.depends_on, ", "));
   }
-  return {text, colour};
+  return {text, style};
 }
 
 Line line_of(const Judgement& verdict, std::string_view lead) {
@@ -80,7 +80,7 @@ std::vector<Line> fitted(std::vector<Line> lines) {
   const std::ptrdiff_t room = std::max((known ? size.ws_row : kUsualRows) - 2, 1);
   const auto hidden = std::ssize(lines) - room;
   if (hidden <= 0) return lines;
-  const auto first = std::min(std::ranges::find(lines, cyan, &Line::colour), lines.end() - room);
+  const auto first = std::min(std::ranges::find(lines, cyan, &Line::style), lines.end() - room);
   std::vector<Line> part(first, first + room);
   part.push_back({fmt::format("… and {}", counted(hidden, "more line")), dim});
   return part;
@@ -93,10 +93,7 @@ void draw(std::string_view bytes) {
 std::string painted(const std::vector<Line>& lines) {
   const bool colour = console::has_colour(STDERR_FILENO);
   std::string bytes;
-  for (const auto& line : lines) {
-    bytes += colour ? fmt::format("\x1b[{}m{}\x1b[0m\n", std::to_underlying(line.colour), line.text)
-                    : line.text + '\n';
-  }
+  for (const auto& line : lines) bytes += console::styled(line.style, line.text, colour) + '\n';
   return bytes;
 }
 

@@ -2,19 +2,18 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "host/base/async.hpp"
+#include "host/base/console.hpp"
 #include "state.hpp"
 
 namespace foregone::tasks {
 
 struct Line {
-  enum class Colour : std::uint8_t { plain = 0, dim = 2, red = 31, green = 32, yellow = 33, cyan = 36 };
   std::string text;  ///< Printable, with no line end.
-  Colour colour = Colour::plain;
+  console::Style style = console::Style::plain;
 };
 
 std::vector<Line> tree_of(const State& state);

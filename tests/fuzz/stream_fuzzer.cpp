@@ -6,7 +6,7 @@
 
 #include "fuzzer.hpp"
 #include "host/base/json_text.hpp"
-#include "host/http/sse_parser.hpp"
+#include "host/http/sse.hpp"
 #include "host/model/chat_assembly.hpp"
 #include "host/model/models.hpp"
 #include "host/session/entry_json.hpp"

@@ -26,8 +26,7 @@ std::string tls_fault() {
 }
 
 /// Parsing the bundle of every authority takes longer than all the rest of a start, whereas the hashed folder
-/// is read one certificate at a time. So the bundle is loaded only if it is named, or there is no such
-/// folder.
+/// is read one certificate at a time. So the bundle is loaded only if it is named, or that folder is absent.
 void load_authorities(SSL_CTX* context) {
   SSL_CTX_set_default_verify_dir(context);
   const auto is_hash = [](const fs::directory_entry& file) { return file.path().extension() == ".0"; };

@@ -106,8 +106,7 @@ void Ledger::store(const Place& place, const Standing& standing, const Catalogue
   auto& database = tables_.events();
   const auto recorded = recorded_at(place);
   const auto at = timestamp();
-  // A line must be safe here before it is in the file, or a power cut would leave a line that nothing knows
-  // of.
+  // A line must be safe here before it is in the file, or a power cut would leave one that is on no record.
   auto transaction = database.write(audited_ ? Durability::synced : Durability::written);
   for (const auto& event : events) {
     if (recorded(event.key).empty()) add_event(place, at, event);

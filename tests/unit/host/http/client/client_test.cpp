@@ -7,7 +7,7 @@
 #include <boost/asio/write.hpp>
 #include <deque>
 
-#include "host/http/client_connection.hpp"
+#include "host/http/client/connection.hpp"
 
 namespace foregone::http {
 namespace {
