@@ -262,4 +262,16 @@ std::string with_json_member(std::string_view object, std::string_view key,
   return out.finish();
 }
 
+std::string child_pointer(std::string_view pointer, std::string_view key) {
+  auto child = std::string(pointer) + '/';
+  for (const char letter : key) {
+    if (letter == '~' || letter == '/') {
+      child += letter == '~' ? "~0" : "~1";
+    } else {
+      child += letter;
+    }
+  }
+  return child;
+}
+
 }  // namespace foregone

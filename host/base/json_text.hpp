@@ -60,4 +60,7 @@ class JsonObjectText {
 std::string with_json_member(std::string_view object, std::string_view key,
                              std::optional<std::string_view> value);
 
+/// The JSON Pointer `pointer`, extended by one key.
+std::string child_pointer(std::string_view pointer, std::string_view key);
+
 }  // namespace foregone

@@ -113,18 +113,6 @@ class Converter {
 
 }  // namespace
 
-std::string child_pointer(std::string_view pointer, std::string_view key) {
-  auto child = std::string(pointer) + '/';
-  for (const char letter : key) {
-    if (letter == '~' || letter == '/') {
-      child += letter == '~' ? "~0" : "~1";
-    } else {
-      child += letter;
-    }
-  }
-  return child;
-}
-
 std::string YamlDocument::where(std::string_view pointer) const {
   if (lines.empty()) return name;
   while (!lines.contains(pointer) && pointer.contains('/')) pointer = pointer.substr(0, pointer.rfind('/'));

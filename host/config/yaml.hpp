@@ -27,7 +27,4 @@ Result<YamlDocument> parse_yaml(std::string_view text, std::string name);
 /// Like `parse_yaml`, and fails too, at the line of the fault, if `schema` refuses the document.
 Result<YamlDocument> parse_checked_yaml(std::string_view text, std::string name, const Schema& schema);
 
-/// `pointer` extended by one key.
-std::string child_pointer(std::string_view pointer, std::string_view key);
-
 }  // namespace foregone

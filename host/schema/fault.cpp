@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
-#include "host/config/yaml.hpp"
 
 namespace foregone::schema {
 namespace {
@@ -75,8 +75,7 @@ SchemaVerdict verdict_of(const Fault& fault, const json::value& instance, const 
 }
 
 std::string in_quotes(std::string_view text) {
-  std::string out;
-  append_json_string(out, utf8_prefix(text, kQuotedBytes));
+  auto out = json_quoted(utf8_prefix(text, kQuotedBytes));
   return text.size() > kQuotedBytes ? out.insert(out.size() - 1, "…") : out;
 }
 

@@ -7,6 +7,7 @@
 #include "host/base/embedded.hpp"
 #include "host/base/hash.hpp"
 #include "host/base/json.hpp"
+#include "host/base/json_text.hpp"
 #include "host/config/yaml.hpp"
 
 namespace foregone::ab {
