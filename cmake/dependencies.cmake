@@ -11,3 +11,20 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
 find_path(VALIJSON_INCLUDE_DIR valijson/validator.hpp REQUIRED)
+
+# Every command pays for loading each shared library, so these are linked statically where the system has the
+# archive. OpenSSL stays shared for its security updates, and libstdc++ and fmt because plugins use them too.
+option(FOREGONE_STATIC_LIBRARIES "Link SQLite, RE2, utf8proc and yaml-cpp statically" ON)
+function(foregone_prefer_archive target property name)
+  find_library(ARCHIVE_OF_${name} lib${name}.a)
+  if(FOREGONE_STATIC_LIBRARIES AND ARCHIVE_OF_${name})
+    set_target_properties(${target} PROPERTIES ${property} ${ARCHIVE_OF_${name}} IMPORTED_CONFIGURATIONS "")
+  endif()
+endfunction()
+foregone_prefer_archive(SQLite::SQLite3 IMPORTED_LOCATION sqlite3)
+foregone_prefer_archive(PkgConfig::UTF8PROC INTERFACE_LINK_LIBRARIES utf8proc)
+foregone_prefer_archive(yaml-cpp IMPORTED_LOCATION yaml-cpp)
+# A later RE2 needs Abseil behind it.
+if(RE2_STATIC_LIBRARIES STREQUAL re2)
+  foregone_prefer_archive(PkgConfig::RE2 INTERFACE_LINK_LIBRARIES re2)
+endif()

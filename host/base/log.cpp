@@ -1,6 +1,7 @@
 #include "host/base/log.hpp"
 
-#define SPDLOG_COMPILED_LIB 1
+// The little that is used is compiled here: loading the shared library would slow every start.
+#undef SPDLOG_COMPILED_LIB
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 

@@ -30,7 +30,7 @@ test("the .deb names what it needs, and runs the demo outside the checkout", { s
   const world = new World(t);
   const deb = pack(world, "DEB", ".deb");
   const depends = succeed("dpkg-deb", ["--field", deb, "Depends"]).trim().split(", ").map((entry) => entry.split(" ")[0]);
-  for (const name of ["bubblewrap", "ca-certificates", "libc6", "libsqlite3-0"]) assert.ok(depends.includes(name), `${name} is not in ${depends}`);
+  for (const name of ["bubblewrap", "ca-certificates", "libc6", "libssl3"]) assert.ok(depends.includes(name), `${name} is not in ${depends}`);
   succeed("dpkg-deb", ["--extract", deb, world.path("root")]);
   assertWorks(world, world.path("root/usr"));
 });
