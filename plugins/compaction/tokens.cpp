@@ -1,6 +1,8 @@
 #include "tokens.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 
 #include "host/base/error.hpp"
 
@@ -10,21 +12,42 @@ namespace {
 /// For the role, the ids and the delimiters around a message, a call or a tool.
 constexpr Tokens kFraming = 16;
 
-bool is_consonant(unsigned char byte) {
+constexpr bool is_consonant(unsigned char byte) {
   return byte >= 'b' && byte <= 'z' && byte != 'e' && byte != 'i' && byte != 'o' && byte != 'u';
 }
 
+/// What stands before a byte.
+enum After : std::uint8_t { vowel_or_space, consonant, other };
+
+constexpr After after(unsigned char byte) {
+  if (is_consonant(byte)) return consonant;
+  return byte == ' ' || (byte >= 'a' && byte <= 'z') ? vowel_or_space : other;
+}
+
 /// In quarters of a token. Letters that can be pronounced merge well; the rest hardly merges at all.
-int cost(unsigned char byte, unsigned char before) {
+constexpr std::uint8_t cost(unsigned char byte, After before) {
   if (byte >= 0xF0) return 12;
   if (byte >= 0xE0) return 8;
   if (byte >= 0xC0) return 4;
   if (byte >= 0x80) return 0;
   if (byte == ' ') return 1;
   if (byte < 'a' || byte > 'z') return 4;
-  if (is_consonant(byte) && is_consonant(before)) return 3;
-  return before == ' ' || (before >= 'a' && before <= 'z') ? 1 : 3;
+  return before == other || (before == consonant && is_consonant(byte)) ? 3 : 1;
 }
+
+/// Those two for each byte. A resume reads the whole conversation, and no processor predicts their branches.
+constexpr auto kBytes = [] {
+  struct Row {
+    std::array<std::uint8_t, 3> cost;
+    After after;
+  };
+  std::array<Row, 256> rows{};
+  for (unsigned char byte = 0; auto& row : rows) {
+    row = {{cost(byte, vowel_or_space), cost(byte, consonant), cost(byte, other)}, after(byte)};
+    ++byte;
+  }
+  return rows;
+}();
 
 Tokens estimate_folded(const FoldedText& text) {
   auto tokens = kFraming;
@@ -61,10 +84,10 @@ Tokens added_by(const Entry& entry) {
 
 Tokens estimate(std::string_view text) {
   Tokens quarters = 0;
-  unsigned char before = ' ';
+  auto before = vowel_or_space;
   for (const unsigned char byte : text) {
-    quarters += cost(byte, before);
-    before = byte;
+    quarters += kBytes[byte].cost[before];
+    before = kBytes[byte].after;
   }
   return (quarters + 3) / 4;
 }

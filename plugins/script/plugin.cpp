@@ -1,4 +1,6 @@
 // `script/FILE`: a stand-in for a model that gives the replies in a file, for demos and tests.
+#include <deque>
+
 #include "host/base/embedded.hpp"
 #include "host/base/json_text.hpp"
 #include "host/config/yaml.hpp"
@@ -13,11 +15,11 @@ struct Reply {
   AssistantMessage message;
 };
 
-std::vector<Reply> read_script(const std::string& file) {
+std::deque<Reply> read_script(const std::string& file) {
   const auto text = or_throw<UsageError>(read_file(file, kMaxYamlBytes));
   const auto script = or_throw<UsageError>(
       parse_checked_yaml(text, file, Schema(std::string(embedded("schemas/script.json")))));
-  std::vector<Reply> replies;
+  std::deque<Reply> replies;
   for (const auto fields : json_elements(script.json)) {
     Reply reply{json_string_value(raw_member(fields, "when")), {.text = text_member(fields, "text")}};
     for (const auto call : json_elements(raw_member(fields, "calls"))) {
@@ -59,7 +61,7 @@ class Scripts {
   }
 
  private:
-  std::map<std::string, std::vector<Reply>> left_;
+  std::map<std::string, std::deque<Reply>> left_;
 };
 
 void apply(Context& context) {
