@@ -76,7 +76,9 @@ Database::Database(std::filesystem::path file) : file_(std::move(file)) {
        sqlite3_exec(opened, "PRAGMA journal_mode=WAL", nullptr, nullptr, nullptr) != SQLITE_OK;) {
     if (sqlite3_errcode(opened) != SQLITE_BUSY || wait_for_lock(nullptr, tries += 10) == 0) fail();
   }
+  // A sync costs half as much once the write-ahead log has stopped growing, so it starts over early.
   execute(
+      "PRAGMA wal_autocheckpoint=400;"
       "PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON; PRAGMA foreign_keys=ON; PRAGMA cache_size=-1024;"
       "CREATE TABLE IF NOT EXISTS formats(owner TEXT PRIMARY KEY, version INTEGER NOT NULL) WITHOUT ROWID");
 }
