@@ -22,17 +22,18 @@ const EVENT_TONES = {
  * @param {ReuseEvent} event
  * @param {EventFilter} filter
  */
-function fitsFilter({ kind, summary, session, reason = "" }, filter) {
-  const text = [kind, t(kind), summary, session, reason, t(reason)].join(" ").toLowerCase();
+function fitsFilter({ kind, summary, session, reason = "", origin = "" }, filter) {
+  const text = [kind, t(kind), summary, session, reason, t(reason), origin, t(origin)].join(" ").toLowerCase();
   return (!filter.kind || filter.kind === kind) && filter.words.toLowerCase().split(/\s+/).every((word) => text.includes(word));
 }
 
 /** @param {ReuseEvent} event */
-const eventRow = ({ id, at, kind, step, session, summary }) =>
+const eventRow = ({ id, at, kind, step, session, summary, origin }) =>
   h(`li.${EVENT_TONES[kind]}`, { "data-key": id },
     h("span.dot"),
     h("span.kind", { title: kind }, t(kind)),
     h("code.clip", { title: summary }, summary),
+    origin && h("span.tag.plain", {}, t(origin)),
     h("time.faint", { datetime: at, title: `${t("scope")} ${session} · ${t("step", { step })}` }, formatTime(at)));
 
 /**

@@ -41,6 +41,12 @@ export function figures({ status, diagnostics }) {
     h("div", { "data-key": name }, h("dt", {}, t(name)), h("dd.figure", {}, value), h("dd.faint", {}, t(`${name}.note`, values)))));
 }
 
+/** @param {Status} data */
+export const routineNote = ({ status: { routines } }) =>
+  routines.runs > 0 &&
+  h("p.card.routines", { "data-key": "routines", title: "status.routines" },
+    h("b", {}, t("routines")), h("span", {}, t("routines.counts", routines)), h("span.faint", {}, t("routines.apart")));
+
 /** @param {Status["audit"]} audit */
 function chainTag({ enabled, chain }) {
   if (chain === "broken") return h("span.tag.bad", {}, icon("alert"), t("audit.broken"));

@@ -39,13 +39,21 @@ export const t = translator({
   requests: ["Requests intercepted", "已拦截请求"],
   "requests.note": ["in {sessions} {sessions:session|sessions}", "来自 {sessions} 个会话"],
   substitutions: ["Reasoning skipped", "已跳过推理"],
-  "substitutions.note": ["requests with no model", "次请求未询问模型"],
+  "substitutions.note": ["{substitutions:request|requests} with no model", "次请求未询问模型"],
   certificates: ["Certificates issued", "已签发证书"],
   "certificates.note": ["{uncertified} uncertified", "{uncertified} 次未获证书"],
   banks: ["Action banks", "动作库"],
   "banks.note": ["{refused} refused · {pending} {pending:action|actions} pending", "拒收 {refused} · 待执行动作 {pending}"],
   hitRate: ["Guard hit rate", "守卫命中率"],
   "hitRate.note": ["{deferrals} left to the model", "{deferrals} 次交回模型"],
+
+  routines: ["Routines", "例程"],
+  "routines.counts": [
+    "{runs} {runs:run|runs} · {certificates} {certificates:certificate|certificates} · {uncertified} uncertified",
+    "运行 {runs} 次 · 证书 {certificates} 份 · {uncertified} 次未获证书",
+  ],
+  "routines.apart": ["Counted apart, since they skip no request.", "例程不跳过任何请求，因此单独计数。"],
+  routine: ["routine", "例程"],
 
   trend: ["Requests skipped, cumulative", "累计跳过的请求"],
   "trend.axis": ["by step", "按步数"],

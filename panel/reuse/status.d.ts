@@ -51,6 +51,7 @@ export interface ReuseEvent {
   session: string;
   step: number;
   reason?: string;
+  origin?: string;
   summary: string;
 }
 
@@ -70,6 +71,7 @@ export interface Status {
     sessions: number;
     pendingActions: number;
     counters: Counts;
+    routines: { runs: number; certificates: number; uncertified: number };
   };
   diagnostics: { guardHitRate: number | null; rejection: Counts };
   banks: Bank[];

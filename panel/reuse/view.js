@@ -4,7 +4,7 @@ import { callServer, ServerError } from "../shared/page.js";
 import { bankSection } from "./banks.js";
 import { certificateCard, keepOpenCertificates } from "./certificates.js";
 import { eventCard } from "./events.js";
-import { auditCard, figures, policyCard, provenanceCard, stateHeading } from "./overview.js";
+import { auditCard, figures, policyCard, provenanceCard, routineNote, stateHeading } from "./overview.js";
 import { bars, card } from "./parts.js";
 import { t } from "./phrases.js";
 import { trendCard } from "./trend.js";
@@ -97,6 +97,7 @@ export class ReuseView {
     return h("div.cards", {},
       stateHeading(data),
       figures(data),
+      routineNote(data),
       trendCard(data),
       card("rejection", t("rejection"), null, bars(rejection, "rejection.none", (reason) => h("span.clip", { title: reason }, t(reason)))),
       bankSection(data, this.#allBanks, () => {

@@ -51,6 +51,18 @@ test("the page goes through its three states as other processes run", async (t) 
   assert.doesNotMatch(await page.locator("body").innerText(), /tokens|saved|undefined|NaN|[{}]/i);
 });
 
+test("routines are counted apart, and their events are marked", async (t) => {
+  const { world, page } = await panelAfter(t, [RUNS.chain]);
+  const before = await figures(page);
+  assert.deepEqual(await texts(page, ".routines"), []);
+  await world.foregone(["routines", "run", world.write("two.yml", "description: Two\nsteps: [{run: echo 1}, {run: echo 2}]\n")]);
+  await page.getByText("1 run · 1 certificate · 0 uncertified").waitFor();
+  assert.deepEqual(await figures(page), before);
+  await page.getByLabel("Filter events").fill("routine");
+  assert.deepEqual(await texts(page, ".events .kind"), ["Certified", "Routine step", "Bank written"]);
+  assert.deepEqual(await texts(page, ".events .tag"), Array(3).fill("routine"));
+});
+
 test("it says so when reuse is off", async (t) => {
   const world = new World(t);
   for (const row of [{ config: { enabled: false } }, { disabled: true }]) {
