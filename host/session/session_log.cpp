@@ -88,7 +88,10 @@ Fd SessionLog::lock(std::string_view id) {
       .l_type = F_WRLCK, .l_start = std::stoll(sha256(id).substr(0, 15), nullptr, 16), .l_len = 1};
   if (::fcntl(file.get(), F_OFD_SETLK, &byte) != 0) {
     if (errno != EAGAIN && errno != EACCES) throw Error("cannot lock {}: {}", path.string(), errno_text());
-    throw Error("session {} is in use: wait for its foregone to end, or start a new session", id);
+    throw Error(
+        "session {} is in use: wait for its foregone to end, or, if that is the workbench, choose \"Continue "
+        "in a terminal\" there",
+        id);
   }
   return file;
 }

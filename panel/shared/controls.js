@@ -26,6 +26,7 @@ const ICON_PATHS = {
   trash: "M3 4.5h10M6.5 4.5v-2h3v2M4.5 4.5l.5 9h6l.5-9",
   menu: "M2.5 4h11M2.5 8h11M2.5 12h11",
   sidebar: "M2 3h12v10H2zM10 3v10",
+  terminal: "M2 3h12v10H2zM4.8 6.2L6.8 8l-2 1.8M8.5 10h2.7",
   file: "M4 2h5l3 3v9H4zM9 2v3h3",
   spinner: "M8 2.5a5.5 5.5 0 105.5 5.5",
   contrast: "M8 2.5a5.5 5.5 0 100 11 5.5 5.5 0 000-11zM8 2.5v11M8 5.5h4.5M8 8h5.5M8 10.5h4.5",

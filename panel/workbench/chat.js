@@ -1,4 +1,4 @@
-import { icon } from "../shared/controls.js";
+import { copyButton, icon } from "../shared/controls.js";
 import { h, patch } from "../shared/dom.js";
 import { stored } from "../shared/page.js";
 import { approvalCard } from "./calls.js";
@@ -6,7 +6,7 @@ import { apiDelete, apiGet, apiPost, EventFeed } from "./client.js";
 import { Inspector } from "./inspector.js";
 import { Transcript } from "./transcript.js";
 import { welcome } from "./welcome.js";
-import { attempt, blankState, confirmThen, iconButton, sideLink, statusIcon, submitOnEnter, titleBar } from "./widgets.js";
+import { attempt, blankState, confirmThen, iconButton, showDialog, sideLink, statusIcon, submitOnEnter, titleBar } from "./widgets.js";
 import { w } from "./words.js";
 
 /** @import { HostInfo, SessionEvent, SessionInfo, ToolInfo } from "./api.js" */
@@ -124,6 +124,7 @@ export class ChatView {
     const { approval } = this.#transcript.state;
     const foreign = this.#info && this.#info.workspace !== this.#host.workspace;
     patch(this.#bar, [titleBar(this.#info?.title || w(this.#id ? "nav.chat" : "chat.new"),
+      shown && !foreign && iconButton("terminal", w("chat.handOver"), () => this.#handOver()),
       shown && iconButton("trash", w("chat.delete"), () => this.#delete()),
       shown && iconButton("sidebar", w("sidebar"), () => this.#inspector.toggle(), { "aria-pressed": String(this.#inspector.open) }))]);
     if (this.#gone) patch(this.#opening, [blankState("chat", w("chat.gone"))]);
@@ -227,6 +228,15 @@ export class ChatView {
   #answer(approval, choice, reason) {
     attempt(() => apiPost(`${this.#path}/approvals/${approval}`, { choice, reason }));
     this.#prompt?.focus();
+  }
+
+  #handOver() {
+    const command = `foregone chat --resume ${this.#id}`;
+    attempt(async () => {
+      await apiPost(`${this.#path}/release`);
+      const body = [h("p", {}, w("chat.handOver.how", { workspace: this.#host.workspace })), h("p.command", {}, h("code", {}, command), copyButton(command))];
+      await showDialog(w("chat.handOver"), body, h("button", { autofocus: true }, w("close")));
+    });
   }
 
   #delete() {

@@ -43,6 +43,11 @@ export const w = translator({
   "chat.new": ["New chat", "新对话"],
   "chat.gone": ["There is no such session", "此会话不存在"],
   "chat.foreign": ["This session belongs to another folder, so it can only be read here.", "此会话属于其他目录，在这里只能查看。"],
+  "chat.handOver": ["Continue in a terminal", "在终端中继续"],
+  "chat.handOver.how": [
+    "The workbench has let go of this session, until you next send a prompt here. In {workspace}, run:",
+    "工作台已释放此会话，直到你再次在这里发送消息。请在 {workspace} 中运行：",
+  ],
   "chat.delete": ["Delete this session", "删除此会话"],
   "chat.delete.what": [
     "Its messages are erased for good. The files that it changed stay as they are.",

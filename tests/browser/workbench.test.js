@@ -91,6 +91,21 @@ test("with no model the page says how to set one, and a chat goes on across a re
   await shows(page, ".history a", ["New chat"]);
 });
 
+test("a chat is handed over to a terminal, and back", async (t) => {
+  const world = new World(t);
+  const page = await openWorkbench(t, world);
+  await send(page, "What is 6*7?");
+  await sees(page, "Ask the model instead");
+  const resume = () => world.turn(["--resume", "last", "What is 2+3?"]);
+  assert.match((await resume()).stderr, /in use.*Continue in a terminal/);
+  await press(page, "Continue in a terminal");
+  await sees(page, "foregone chat --resume");
+  assert.equal((await resume()).code, 0);
+  await press(page.getByRole("dialog"), "Close");
+  await send(page, "What is 1+1?");
+  await shows(page, ".prose", ["6 × 7 = 42", "2 + 3 = 5", "1 + 1 = 2"]);
+});
+
 test("a task that is planned twice grows live, and keeps its finished work", async (t) => {
   const rest = [subtask(2, "Index", ["index.txt"]), subtask(3, "What is 6*7?")];
   let judging = false;
