@@ -127,7 +127,8 @@ Task<ExitCode> promote(Invocation& invocation) {
 
 Task<ExitCode> learn(Invocation& invocation) {
   auto prompt = co_await read_prompt(invocation, "PROMPT");
-  Agent agent(invocation.host(), {});
+  // The session only records what the lesson cost: it is no conversation to list or resume.
+  Agent agent(invocation.host(), {.owner = "detectors"});
   const auto learnt = co_await detectors_of(invocation).learn(agent, std::move(prompt));
   Usage usage;
   std::size_t requests = 0;

@@ -24,6 +24,13 @@ test("a hit is a logged turn that needs no model and no key, and costs nothing",
   assert.match((await world.foregone(["sessions", "show", "last"])).stdout, /zero-model.*ff in base 16/);
 });
 
+test("learning a detector leaves the last session the last", async (t) => {
+  const world = new World(t);
+  const { session } = await ask(world, "What is 2+2?");
+  assert.equal((await learn(world)).code, 0);
+  assert.equal((await ask(world, "What is 2+3?", undefined, "--resume", "last")).session, session);
+});
+
 test("--no-fast-path sends the prompt to the model", async (t) => {
   assert.equal((await ask(new World(t), "What is 2+2?", undefined, "--no-fast-path")).text, "from the model");
 });
