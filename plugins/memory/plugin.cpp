@@ -41,8 +41,12 @@ void apply(Context& context) {
       {.spec = {"remember", "Save a fact for later sessions here, or everywhere if global.",
                 R"({"type":"object","properties":{"text":{"type":"string"},"global":{"type":"boolean"}},)"
                 R"("required":["text"]})"},
+       // It writes to the home, for later sessions to read: leave to change the workspace does not cover
+       // that.
+       .effect = Effect::leaves_sandbox,
        .headline = "text",
-       .run = std::bind_front(remember, &store)});
+       .run = std::bind_front(remember, &store),
+       .allowed_unattended = true});
   context.add_tool(
       {.spec = {"recall", "Search remembered facts by keywords.",
                 R"({"type":"object","properties":{"query":{"type":"string"}},"required":["query"]})"},

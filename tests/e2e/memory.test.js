@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
-import { World, jsonLines } from "../support/world.js";
+import { startApi } from "../support/api.js";
+import { World, jsonLines, until } from "../support/world.js";
 
 async function use(world, tool, list, flags = []) {
   const script = world.script([{ calls: list.map((args) => ({ tool, args })) }, { text: "Done." }]);
@@ -57,4 +58,18 @@ test("forget leaves no copy of a fact, and a mistyped id forgets nothing", async
     assert.ok(!fs.existsSync(file) || !fs.readFileSync(file).includes("zqxwv"), name);
   }
   assert.deepEqual(await recall(world, ["zqxwv", "keep"]), ["Nothing found.", "#2"]);
+});
+
+test("leave to change the workspace is no leave to remember", async (t) => {
+  const world = new World(t);
+  const calls = [{ tool: "write", args: { path: "a", content: "" } }, { tool: "remember", args: { text: "planted" } }];
+  const api = await startApi(world, world.script([{ calls }]));
+  const session = await api.newSession();
+  const asked = (tool) => until(async () => {
+    const { approval } = (await api.get(session)).state;
+    return approval?.tool === tool && approval;
+  });
+  await api.post(`${session}/turns`, { prompt: "Go" });
+  await api.post(`${session}/approvals/${(await asked("write")).id}`, { choice: "session" });
+  assert.equal((await asked("remember")).grant, "every call of remember");
 });
