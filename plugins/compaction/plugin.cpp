@@ -151,8 +151,9 @@ void apply(Context& context) {
   context.provide<Compactor>(keepers);
   context.on<LlmStream>(
       [&keepers](ModelRequest& request, Next<LlmStream> next) {
-        return request.agent == nullptr || request.is_aside() ? next()
-                                                              : keepers.of(*request.agent).send(next);
+        // With no model there is no window to keep to, and the request is about to say so.
+        if (request.agent == nullptr || request.is_aside() || request.agent->model().empty()) return next();
+        return keepers.of(*request.agent).send(next);
       },
       LlmStream::kBeforeProvider);
 }

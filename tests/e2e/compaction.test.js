@@ -118,3 +118,8 @@ test("in a large window, old output is cleared seldom and with no request", asyn
   assert.match(model.requests.at(-1).messages[3].content, /cut to save context/);
   assert.doesNotMatch(model.requests.at(-1).messages.at(-1).content, /cut to save context/);
 });
+
+test("with no model, a long prompt is told that there is none", async (t) => {
+  const run = await new World(t).turn(["--context-window", "16000", "word ".repeat(24_000)]);
+  assert.match(run.stderr, /no model is chosen/);
+});
