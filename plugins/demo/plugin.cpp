@@ -25,17 +25,16 @@ std::map<fs::path, std::string> files_in(const fs::path& folder) {
   return files;
 }
 
-/// Returns the options of the run with reuse.
-Task<HostOptions> compare_repairs(Scratch& scratch) {
+Task<> compare_repairs(Scratch& scratch, const HostOptions& project) {
   console::out("\n1. Without reuse, each step is a request to the model.\n");
-  auto plain = scratch.options("without-reuse", "without-reuse.yml");
+  auto plain = scratch.with_script(scratch.project("without-reuse"), "without-reuse.yml");
   plain.settings.push_back({"harnessmm-guarded-reuse", "enabled", false, "the demo"});
   const auto before = co_await repair(plain);
 
   console::out(
       "\n2. With reuse, the model writes down what comes next, and the host runs it while each guard holds.");
   console::out("   The first plan's guard fails on purpose, and the model takes over.\n");
-  auto reusing = scratch.options("with-reuse", "with-reuse.yml");
+  const auto reusing = scratch.with_script(project, "with-reuse.yml");
   const auto after = co_await repair(reusing);
 
   if (files_in(plain.workspace) != files_in(reusing.workspace))
@@ -44,7 +43,6 @@ Task<HostOptions> compare_repairs(Scratch& scratch) {
   console::out("With reuse:    {}, {} with no model, and the same files on disk\n",
                counted(after.model_requests, "model request"), counted(after.substitutions, "step"));
   co_await run_command(reusing, "audit verify");
-  co_return reusing;
 }
 
 Task<> show_cost(Host& host, std::string prompt) {
@@ -52,8 +50,7 @@ Task<> show_cost(Host& host, std::string prompt) {
   console::out("[{}]\n", counted(result.model_requests, "model request"));
 }
 
-Task<> show_three_fates(Scratch& scratch) {
-  auto options = scratch.options("prompts", "prompts.yml");
+Task<> show_three_fates(HostOptions options) {
   options.settings.push_back({"fast-path", "learn", "on-miss", "the demo"});
   Host host(options);
   console::out("\n3. What can be computed needs no model.\n");
@@ -74,18 +71,20 @@ Task<ExitCode> run(Invocation& invocation) {
   Scratch scratch(invocation);
   console::out(
       "The model in this demo is scripted: no key, no network. The tools, guards and audit log are real.");
-  const auto options = co_await compare_repairs(scratch);
-  co_await show_three_fates(scratch);
+  const auto project = scratch.project("with-reuse");
+  co_await compare_repairs(scratch, project);
+  co_await show_three_fates(scratch.with_script(project, "prompts.yml"));
 
   if (::isatty(STDOUT_FILENO) == 0 || ::isatty(STDIN_FILENO) == 0) {
     scratch.keep();
-    console::out("\nTo see the panel of this run: FOREGONE_HOME={} foregone serve",
-                 options.home->folder().string());
+    console::out("\nTo see the panel of this run: FOREGONE_HOME={} foregone serve --panel -C {}",
+                 project.home->folder().string(), project.workspace.string());
     co_return ExitCode::done;
   }
-  console::out("\nThe panel of this run is at the link below. Ctrl-C ends the demo and removes its files.");
-  Host host(options);
-  co_await serve_http(host, {.port = listen_options(invocation).port.value_or(0)});
+  console::out("\nThe panel of this run is at the link below. Its logo leads to the chats, the detector");
+  console::out("and the task. Ctrl-C ends the demo and removes its files.");
+  const Invocation::Arguments arguments{{"--panel", {}}, {"--port", {invocation.value("--port", "0")}}};
+  co_await run_command(project, "serve", arguments);
   co_return ExitCode::done;
 }
 

@@ -16,10 +16,14 @@ Scratch::Scratch(const Invocation& invocation)
   unpack_embedded("demo/scripts/", path() / "scripts");
 }
 
-HostOptions Scratch::options(std::string_view name, std::string_view script) {
+HostOptions Scratch::project(std::string_view name) {
   auto options = base_;
   options.workspace = path() / name;
   unpack_embedded("demo/project/", options.workspace);
+  return options;
+}
+
+HostOptions Scratch::with_script(HostOptions options, std::string_view script) const {
   const auto model = "script/" + (path() / "scripts" / script).string();
   options.settings.push_back({"agent", "model", json::string(model), "the demo"});
   return options;

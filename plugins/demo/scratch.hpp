@@ -15,8 +15,9 @@ class Scratch {
   [[nodiscard]] const fs::path& path() const { return folder_.path(); }
   void keep() { folder_.keep(); }
 
-  /// For a host whose workspace `name` starts as a copy of the sample project, with `script` as its model.
-  HostOptions options(std::string_view name, std::string_view script);
+  /// For a host whose workspace `name` starts as a copy of the sample project. It has no model.
+  HostOptions project(std::string_view name);
+  [[nodiscard]] HostOptions with_script(HostOptions options, std::string_view script) const;
 
  private:
   ScratchFolder folder_{"foregone-demo"};

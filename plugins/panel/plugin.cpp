@@ -12,8 +12,6 @@
 namespace foregone {
 namespace {
 
-constexpr const char* kPanelPath = "/plugins/harnessmm/panel";
-
 class PanelRoutes {
  public:
   explicit PanelRoutes(ReuseStatus& figures) : figures_(figures) {}
@@ -41,7 +39,7 @@ class PanelRoutes {
 };
 
 Task<> lead_to_panel(Exchange& exchange) {
-  return exchange.reply(redirect_reply(kPanelPath));
+  return exchange.reply(redirect_reply(Panel::kPath));
 }
 
 void apply(Context& context) {
@@ -52,7 +50,7 @@ void apply(Context& context) {
   };
   get("/plugins/harnessmm/status", &PanelRoutes::status);
   get("/plugins/harnessmm/health", &PanelRoutes::health);
-  get(kPanelPath, &PanelRoutes::page);
+  get(Panel::kPath, &PanelRoutes::page);
   context.keep(server.add({.path = "/", .fallback = true, .handle = lead_to_panel}));
   context.provide<Panel>(context.own<Panel>());
 }

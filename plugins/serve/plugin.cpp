@@ -2,10 +2,14 @@
 #include "host/base/embedded.hpp"
 #include "host/http/server/server.hpp"
 #include "host/plugin/context.hpp"
+#include "host/services/panel.hpp"
 #include "host/services/web_front_end.hpp"
 
 namespace foregone {
 namespace {
+
+constexpr Option kPanelOption{"--panel", "Print a link to the reuse panel, not the workbench",
+                              Option::Kind::flag};
 
 void apply(Context& context) {
   const auto& config = context.config();
@@ -22,7 +26,8 @@ void apply(Context& context) {
 
 Task<ExitCode> run_server(Invocation& invocation) {
   auto& host = invocation.host();
-  const auto options = listen_options(invocation);
+  auto options = listen_options(invocation);
+  if (invocation.has("--panel")) options.page = Panel::kPath;
   TaskGroup parts;
   if (auto* api = host.find<HttpApi>()) {
     host.find<Workbench>();
@@ -48,7 +53,7 @@ const Plugin& serve_plugin() {
                              .apply = apply,
                              .commands = {{.name = "serve",
                                            .summary = "Serve the web pages and the HTTP API",
-                                           .options = {kPortOption, kBindOption},
+                                           .options = {kPortOption, kBindOption, kPanelOption},
                                            .runs_turns = true,
                                            .run = run_server}}};
   return plugin;

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
+import { Terminal } from "../support/terminal.js";
 import { World } from "../support/world.js";
 
 test("the demo repairs a program twice, shows three prompts' fates, leaves the user's home alone, and says how to see its panel", async (t) => {
@@ -19,4 +20,21 @@ test("the demo repairs a program twice, shows three prompts' fates, leaves the u
   assert.match(run.stderr, /Work out the exercise +\[zero-model] +0 tokens/);
   assert.match(world.read(`${run.stderr.match(/Delivered to (\S+):/)[1]}/handout.md`), /^1,1\n[^]*10,100\nExercise/);
   assert.equal(world.read(`${env.FOREGONE_HOME}/../with-reuse/NEWS`), "Fix sum and mean.\n");
+});
+
+test("on a terminal the demo ends with a link to its panel, serves all that it did, and leaves nothing", async (t) => {
+  const world = new World(t);
+  fs.mkdirSync((world.env.TMPDIR = `${world.folder}/tmp`));
+  const terminal = new Terminal(t, world, ["demo"]);
+  await terminal.sees(/Ctrl-C stops/);
+  const link = new URL(terminal.screen().match(/^http:\S+/m)[0]);
+  assert.equal(link.pathname, "/plugins/harnessmm/panel");
+  const headers = { authorization: `Bearer ${link.searchParams.get("token")}` };
+  const read = async (path) => (await fetch(new URL(path, link), { headers })).text();
+  assert.match(await read("/api/sessions"), /backwards.*fix the failing test/);
+  assert.match(await read("/api/detectors"), /candidate/);
+  assert.match(await read("/api/tasks"), /square numbers/);
+  terminal.press("C-c");
+  await terminal.sees(/\[exit 0/);
+  assert.deepEqual(fs.readdirSync(world.env.TMPDIR), []);
 });

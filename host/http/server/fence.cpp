@@ -122,8 +122,8 @@ std::optional<ServerReply> Fence::intercept(const ServerRequest& request) const 
                      "the cookie alone does not allow this: open the link that the server printed once more");
 }
 
-std::string Fence::link(std::string_view authority) const {
-  return fmt::format("http://{}/?token={}", authority, escaped(token_));
+std::string Fence::link(std::string_view authority, std::string_view page) const {
+  return fmt::format("http://{}{}?token={}", authority, page, escaped(token_));
 }
 
 std::string Fence::derive(std::string_view purpose, std::string_view authority) const {

@@ -28,7 +28,7 @@ class Fence {
   [[nodiscard]] std::optional<ServerReply> intercept(const ServerRequest& request) const;
 
   /// The address that lets a browser in.
-  [[nodiscard]] std::string link(std::string_view authority) const;
+  [[nodiscard]] std::string link(std::string_view authority, std::string_view page) const;
 
  private:
   [[nodiscard]] std::string derive(std::string_view purpose, std::string_view authority) const;

@@ -169,7 +169,8 @@ Task<> serve_http(Host& host, ListenOptions options) {
   auto hosts = settings.allowed_hosts;
   hosts.push_back(host_name(address));
   ServerSite site{server.routes_, Fence(std::move(token), hosts), settings.idle_limit};
-  console::out_line(site.fence.link(fmt::format("{}:{}", hosts.back(), acceptor.local_endpoint().port())));
+  console::out_line(
+      site.fence.link(fmt::format("{}:{}", hosts.back(), acceptor.local_endpoint().port()), options.page));
   console::err("Open the link in a browser. It holds your token, so keep it to yourself. Ctrl-C stops.");
   if (!options.advice.empty()) console::err("{}", options.advice);
   Listening listening(std::move(acceptor), std::move(site), connections_that_fit(settings.max_connections));

@@ -15,6 +15,7 @@ namespace foregone {
 struct ListenOptions {
   std::optional<std::uint16_t> port;  ///< 0 picks a free one.
   std::string bind;
+  std::string page = "/";      ///< Where the printed link leads.
   bool mounts_plugins = true;  ///< False to serve only the routes that are there already.
   std::string advice;          ///< A line for stderr, after the link.
 };
