@@ -4,16 +4,10 @@
 #include <rapidcheck.h>
 
 #include "host/base/text.hpp"
+#include "value_of.hpp"
 
 namespace foregone::fast_path {
 namespace {
-
-constexpr std::time_t kNow = 1'804'680'000;
-
-std::string value_of(std::string_view prompt) {
-  const auto found = match_built_in(prompt, kNow);
-  return found ? found->value : "declined";
-}
 
 /// An expression tree, written with only the brackets that it needs and worked out in machine fractions.
 struct Sum {

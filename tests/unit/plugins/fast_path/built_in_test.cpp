@@ -3,17 +3,10 @@
 #include <doctest/doctest.h>
 
 #include "host/base/text.hpp"
+#include "value_of.hpp"
 
 namespace foregone::fast_path {
 namespace {
-
-/// Noon UTC on Wednesday 10 March 2027, which is that day in nearly every time zone.
-constexpr std::time_t kNow = 1'804'680'000;
-
-std::string value_of(std::string_view prompt) {
-  const auto found = match_built_in(prompt, kNow);
-  return found ? found->value : "declined";
-}
 
 /// One case a line: `PROMPT => VALUE`, or a prompt alone if it must be declined.
 void expect(std::string_view cases) {
