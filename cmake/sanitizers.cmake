@@ -19,7 +19,7 @@ add_link_options(${sanitizers} -fuse-ld=lld)
 set(report_options ${PROJECT_BINARY_DIR}/report_options.cpp)
 file(CONFIGURE OUTPUT ${report_options} @ONLY CONTENT [[
 #define OPTIONS "log_path='@PROJECT_BINARY_DIR@/reports/report':print_stacktrace=1"
-extern "C" const char* __asan_default_options() { return OPTIONS ":handle_abort=1"; }
+extern "C" const char* __asan_default_options() { return OPTIONS ":handle_abort=1:allocator_may_return_null=1"; }
 extern "C" const char* __ubsan_default_options() { return OPTIONS; }
 ]])
 cmake_language(DEFER CALL target_sources foregone PRIVATE ${report_options})

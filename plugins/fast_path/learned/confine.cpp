@@ -33,12 +33,21 @@ constexpr std::uint32_t kArchitecture = AUDIT_ARCH_AARCH64;
 #error "name this architecture for the system-call filter"
 #endif
 
+constexpr std::array kAllowedCalls{
+    SYS_write,       SYS_exit_group, SYS_brk, SYS_mmap, SYS_munmap, SYS_mremap,
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+    SYS_sigaltstack,  // ASan asks before each throw, long jump and exit.
+#endif
+#endif
+};
+
 bool filter_system_calls() {
   std::vector<sock_filter> program{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, arch)),
                                    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, kArchitecture, 1, 0),
                                    BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
                                    BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr))};
-  for (const std::uint32_t call : {SYS_write, SYS_exit_group, SYS_brk, SYS_mmap, SYS_munmap, SYS_mremap}) {
+  for (const std::uint32_t call : kAllowedCalls) {
     program.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1));
     program.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
   }
