@@ -80,7 +80,8 @@ async function fillHome(world, count) {
   await world.turn([...calling(world, [["remember", { text: "The build uses ninja." }]]), "Note it."]);
   const copies = `WITH RECURSIVE copies(n) AS (SELECT 2 UNION ALL SELECT n+1 FROM copies WHERE n < ${count})`;
   sql(world, `BEGIN;
-    ${copies} INSERT INTO sessions SELECT n, printf('%012d', n), '/project/'||(n%50), title, created, updated FROM copies, sessions;
+    ${copies} INSERT INTO sessions(key, id, workspace, title, created, updated)
+      SELECT n, printf('%012d', n), '/project/'||(n%50), title, created, updated FROM copies, sessions;
     ${copies} INSERT INTO entries SELECT n, position, at, body FROM copies CROSS JOIN entries;
     ${copies} INSERT INTO reuse_requests SELECT printf('%012d', n), 2, 2, 1 FROM copies;
     ${copies} INSERT INTO facts SELECT n, '/project/'||(n%50), 'Module '||n||' has its own build.', created FROM copies, facts;
