@@ -29,9 +29,10 @@ test("text arrives as it is written, and a hang-up cancels the upstream request"
   const endless = (response) => streaming(response.on("close", () => (closed = true))).write(chunk({ role: "assistant", content: "So far <CHISEL" }));
   const { gateway } = await gatewayFor(t, [endless]);
   const stream = await new Agent(gateway).openai.chat.completions.create({ model: "m", messages, tools: toolsOf.pi, stream: true });
-  const first = await stream[Symbol.asyncIterator]().next();
+  const chunks = stream[Symbol.asyncIterator]();
+  const first = await chunks.next();
   assert.equal(first.value.choices[0].delta.content, "So far ");
-  stream.controller.abort();
+  await chunks.return();
   await until(() => closed);
   await until(async () => /abandoned_total 1\n[^]*in_flight 0\n/.test((await gateway.request("/metrics")).text));
 });
