@@ -150,7 +150,7 @@ Result<YamlDocument> parse_checked_yaml(std::string_view text, std::string name,
   auto document = parse_yaml(text, std::move(name));
   if (!document) return document;
   const auto verdict = schema.check(document->json);
-  if (verdict.invalid()) return failure("{}: {}", document->where(verdict.pointer), verdict.reason);
+  if (!verdict.valid()) return failure("{}: {}", document->where(verdict.pointer), verdict.reason);
   return document;
 }
 

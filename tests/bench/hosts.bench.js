@@ -8,6 +8,7 @@ import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { chunk, sse } from "../support/chat_model.js";
 import { World } from "../support/world.js";
 import { median, peakMegabytes } from "./bench.js";
+import { chart } from "./chart.js";
 import { available, havePeers } from "./peers.js";
 
 const ROUNDS = 7;
@@ -125,6 +126,7 @@ export default async function (bench) {
   const { gaps } = await measure(available.foregone, new World(bench), 2000);
   bench.report("step 2,000 against step 2, with the larger request", median(gaps.slice(-100)) / median(gaps.slice(1, 101)), "x");
   if (!havePeers) return;
+  if (process.env.FOREGONE_CHART) fs.writeFileSync(process.env.FOREGONE_CHART, chart(of));
   bench.report("start, codex / foregone", codex.start / foregone.start, "x", { atLeast: 6 });
   bench.report("step, pi / foregone", pi.step / foregone.step, "x", { atLeast: 2 });
   bench.report("memory, codex / foregone", codex.memory / foregone.memory, "x", { atLeast: 8 });
