@@ -1,7 +1,5 @@
 #include "host/base/log.hpp"
 
-// The little that is used is compiled here: loading the shared library would slow every start.
-#undef SPDLOG_COMPILED_LIB
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 

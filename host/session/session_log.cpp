@@ -138,7 +138,7 @@ SessionInfo SessionLog::resolve(std::string_view name, const fs::path& workspace
 
 std::optional<SessionInfo> SessionLog::find(std::string_view id) {
   // It makes no table, so it may be called while the caller holds a snapshot.
-  if (!home_.has_database() || !home_.database().has_tables_of("sessions")) return std::nullopt;
+  if (!home_.has_tables_of("sessions")) return std::nullopt;
   auto found = select(home_.database(), "WHERE id=?", {id});
   return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
 }

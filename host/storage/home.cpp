@@ -41,6 +41,10 @@ bool Home::has_database() const {
   return database_ || fs::exists(folder_ / kDatabase);
 }
 
+bool Home::has_tables_of(std::string_view owner) {
+  return has_database() && database().has_tables_of(owner);
+}
+
 Database& Home::database() {
   if (!database_) database_ = std::make_unique<Database>(prepare(kDatabase));
   return *database_;

@@ -21,6 +21,8 @@ class Home {
 
   /// False until something has been stored. A command that only reads checks this first.
   [[nodiscard]] bool has_database() const;
+  /// Whether `owner` has made its tables. It makes nothing.
+  [[nodiscard]] bool has_tables_of(std::string_view owner);
   Database& database();
 
  private:

@@ -80,7 +80,7 @@ struct PostExecute {
   using Output = const ToolResult*;
 };
 
-/// A call on one line, such as `bash pytest -q`. `tool` may be null.
+/// A call on one line, such as `$ pytest -q`. `tool` may be null.
 std::string describe_call(const ToolCall& call, const Tool* tool);
 
 }  // namespace foregone

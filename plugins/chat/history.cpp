@@ -11,7 +11,7 @@ Database& database(Home& home) {
 }
 
 bool has_history(Home& home) {
-  return home.has_database() && home.database().has_tables_of("chat");
+  return home.has_tables_of("chat");
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ Database& Store::database() {
 }
 
 bool Store::is_blank() {
-  return !home_.has_database() || !home_.database().has_tables_of("memory");
+  return !home_.has_tables_of("memory");
 }
 
 std::vector<Fact> Store::select(std::string_view clauses, std::initializer_list<SqlValue> values) {

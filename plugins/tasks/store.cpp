@@ -31,7 +31,7 @@ Database& Store::tables() {
 }
 
 bool Store::has_tables() {
-  return migrated_ || (home_.has_database() && home_.database().has_tables_of("tasks"));
+  return migrated_ || home_.has_tables_of("tasks");
 }
 
 Fd Store::lock(std::string_view id) {

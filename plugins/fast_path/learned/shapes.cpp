@@ -42,7 +42,7 @@ Database& Shapes::tables() {
 }
 
 bool Shapes::has_tables() {
-  return home_.has_database() && home_.database().has_tables_of("detector_shapes");
+  return home_.has_tables_of("detector_shapes");
 }
 
 std::optional<Example> Shapes::example(std::string_view shape) {

@@ -40,7 +40,7 @@ Database& Store::tables() {
 }
 
 bool Store::has_tables() {
-  return home_.has_database() && home_.database().has_tables_of("detectors");
+  return home_.has_tables_of("detectors");
 }
 
 fs::path Store::file_of(std::string_view name) const {

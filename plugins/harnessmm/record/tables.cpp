@@ -56,7 +56,7 @@ bool Tables::has_events() {
 }
 
 bool Tables::exists(std::string_view owner) {
-  return home_.has_database() && home_.database().has_tables_of(owner);
+  return home_.has_tables_of(owner);
 }
 
 }  // namespace foregone::harnessmm
