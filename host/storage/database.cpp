@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sqlite3.h>
 #include <algorithm>
+#include <span>
 
 #include "host/base/error.hpp"
 #include "host/base/file.hpp"
@@ -72,9 +73,9 @@ Database::Database(std::filesystem::path file) : file_(std::move(file)) {
   if (status != SQLITE_OK) fail();
   sqlite3_busy_handler(opened, wait_for_lock, nullptr);
   // A change of journal mode can report a lock without calling the busy handler.
-  for (int tries = 0;
-       sqlite3_exec(opened, "PRAGMA journal_mode=WAL", nullptr, nullptr, nullptr) != SQLITE_OK;) {
-    if (sqlite3_errcode(opened) != SQLITE_BUSY || wait_for_lock(nullptr, tries += 10) == 0) fail();
+  for (int tries = 0; sqlite3_exec(opened, "PRAGMA journal_mode=WAL", nullptr, nullptr, nullptr) != SQLITE_OK;
+       tries += 10) {
+    if (sqlite3_errcode(opened) != SQLITE_BUSY || wait_for_lock(nullptr, tries) == 0) fail();
   }
   // A sync costs half as much once the write-ahead log has stopped growing, so it starts over early.
   execute(
