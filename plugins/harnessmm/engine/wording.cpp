@@ -14,9 +14,9 @@ constexpr std::size_t kListedBytes = 40;
 
 /// Every request pays for this, so it shows one guard field. The others are accepted all the same.
 constexpr std::string_view kThenInstruction =
-    "Put next steps you already know in a call's `then`; they run without you until one fails: "
+    "Put known next steps in a call's `then`; they run without you until one fails: "
     R"([{{{},"expect":{{"stdout_contains":"ok"}},"else":[{{"tool":"read","args":{{"path":"log"}}}}]}},)"
-    R"({{"say":"final answer"}}]. Optional expect checks its own entry; alone in the first, the call itself. )"
+    R"({{"say":"final answer"}}]. Optional expect checks its entry, or if alone the prior call. )"
     "No placeholders.";
 
 constexpr std::string_view kTagInstruction =
