@@ -130,6 +130,6 @@ for (const name of ["pi", "dsh"]) {
   test(`${name} stops at a failed command`, { skip }, async (t) => {
     const { steps, result } = await runChain(t, ["echo 2 >> steps; exit 3", "echo 3 >> steps", "echo 4 >> steps"]);
     assert.equal(steps, "1\n2\n");
-    assert.match(result, /\[not run: \$ echo 3.*return_code was 1, not 0\]$/);
+    assert.match(result, /\[not run: \$ echo 3.*return_code was 3, not 0\]$/);
   });
 }
