@@ -1,3 +1,5 @@
+#include <set>
+
 #include "host/base/console.hpp"
 #include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
