@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <boost/asio/bind_cancellation_slot.hpp>
 #include <boost/asio/co_spawn.hpp>
+#include <boost/asio/dispatch.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
@@ -161,8 +162,10 @@ struct TaskGroup::State {
   bool all_finished = true;
 
   void cancel() const {
-    const auto snapshot = jobs;
-    for (const auto& job : snapshot) job->emit(asio::cancellation_type::terminal);
+    // From outside the loop Asio would put the signal off, and a job that ended first would be freed by then.
+    asio::dispatch(loop(), [held = jobs] {
+      for (const auto& job : held) job->emit(asio::cancellation_type::terminal);
+    });
   }
 
   void record(const std::exception_ptr& thrown) {

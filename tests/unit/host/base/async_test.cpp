@@ -53,6 +53,24 @@ TEST_CASE("the first failure in a group cancels the rest and is rethrown") {
   CHECK(unwound == 1);
 }
 
+TEST_CASE("a group may be destroyed while the loop is not running and its task is about to end") {
+  bool ended = false;
+  const auto end_at_once = [&]() -> Task<> {
+    ended = true;
+    co_return;
+  };
+  auto group = std::make_unique<TaskGroup>();
+  const auto start = [&]() -> Task<> {
+    co_await yield_now();
+    group->spawn(end_at_once());
+  };
+  block_on(start());
+  REQUIRE(group->running() == 1);
+  group.reset();
+  block_on(yield_now());
+  CHECK(ended);
+}
+
 TEST_CASE("what offloaded work throws reaches its caller") {
   CHECK_THROWS_WITH(block_on(offload([] { throw Error("elsewhere"); })), "elsewhere");
 }
