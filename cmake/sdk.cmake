@@ -7,7 +7,6 @@ target_sources(foregone PRIVATE $<TARGET_OBJECTS:foregone_host>)
 set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.list)
 set_target_properties(foregone PROPERTIES LINK_DEPENDS ${exports})
 target_link_options(foregone PRIVATE LINKER:--dynamic-list=${exports})
-target_link_libraries(foregone_host PRIVATE ${CMAKE_DL_LIBS})
 
 # Only the loader is compiled with the headers' hash, so a new one rebuilds one file.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} host/*.hpp)

@@ -11,10 +11,8 @@
 #include <cstdlib>
 #include <utility>
 
-#include "host/base/draft_file.hpp"
 #include "host/base/hash.hpp"
 #include "host/base/registration.hpp"
-#include "host/base/stalled_writes.hpp"
 
 namespace foregone {
 namespace {
@@ -111,6 +109,18 @@ Result<void> replace_file(const fs::path& path, std::string_view bytes, mode_t m
   return {};
 }
 
+Result<void> remove_tree(const fs::path& folder) {
+  std::error_code fault;
+  fs::remove_all(folder, fault);
+  if (!fault) return {};
+  for (fs::recursive_directory_iterator entry(folder, fault), end; entry != end; entry.increment(fault)) {
+    if (fs::is_directory(entry->symlink_status(fault))) ::chmod(entry->path().c_str(), S_IRWXU);
+  }
+  fs::remove_all(folder, fault);
+  if (fault) return failure("cannot remove {}: {}", folder.string(), fault.message());
+  return {};
+}
+
 bool is_within(const fs::path& path, const fs::path& folder) {
   const auto rest = std::ranges::mismatch(folder, path).in1;
   return rest == folder.end() || rest->empty();
@@ -128,8 +138,7 @@ ScratchFolder::ScratchFolder(std::string_view prefix) {
 }
 
 ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  if (!keep_) fs::remove_all(path_, ignored);
+  if (!keep_) (void)remove_tree(path_);
 }
 
 }  // namespace foregone

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -38,6 +39,9 @@ std::string errno_text();
 /// Reads to the end; fails past `limit` bytes. The reason does not name the file.
 Result<std::string> read_all(int fd, std::size_t limit);
 Result<void> write_all(int fd, std::string_view bytes);
+/// While this is on, `write_all` fails where it would wait for a reader, unless that is a terminal. A signal
+/// handler may call it.
+void refuse_stalled_writes(bool on);
 
 /// The bytes of a file; fails past `limit`. The reason names the file.
 Result<std::string> read_file(const fs::path& path, std::size_t limit);
@@ -45,6 +49,13 @@ Result<std::string> read_file(const fs::path& path, std::size_t limit);
 /// Replaces `name` in the open folder by a synced file: a reader, or a crash, finds the old bytes or the new.
 Result<void> replace_file_at(int folder, const std::string& name, std::string_view bytes, mode_t mode);
 Result<void> replace_file(const fs::path& path, std::string_view bytes, mode_t mode);
+/// `replace_file_at` for content that is not in memory: `fill` writes it to the descriptor that it is given.
+/// If that fails, the file stays as it was.
+Result<void> replace_file_with(int folder, const std::string& name, mode_t mode,
+                               const std::function<Result<void>(int)>& fill);
+
+/// Removes a folder, whatever modes a command has left in it.
+Result<void> remove_tree(const fs::path& folder);
 
 /// Whether `path` is `folder` or lies below it. Both are absolute and normal; links are not followed.
 bool is_within(const fs::path& path, const fs::path& folder);

@@ -13,6 +13,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 /// The lines of `text` without their LF or CRLF. A final line end starts no further line.
 std::vector<std::string_view> lines_of(std::string_view text);
 
+/// Whether `name` is `pattern`, in which a final `*` stands for any ending.
+bool matches_name(std::string_view pattern, std::string_view name);
+
 /// `bytes` with U+FFFD for each byte that is not part of valid UTF-8. Call it once, where text enters.
 std::string valid_utf8(std::string_view bytes);
 

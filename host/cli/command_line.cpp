@@ -5,7 +5,7 @@
 #include "host/base/console.hpp"
 #include "host/base/text.hpp"
 #include "host/base/version.hpp"
-#include "host/config/row_schema.hpp"
+#include "host/plugin/row_schema.hpp"
 
 namespace foregone {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "host/base/text.hpp"
-#include "host/config/config.hpp"
+#include "host/plugin/config.hpp"
 #include "host/storage/home.hpp"
 
 namespace foregone {

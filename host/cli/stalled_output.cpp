@@ -4,7 +4,7 @@
 #include <array>
 #include <csignal>
 
-#include "host/base/stalled_writes.hpp"
+#include "host/base/file.hpp"
 
 namespace foregone {
 namespace {

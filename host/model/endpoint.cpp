@@ -4,7 +4,7 @@
 
 #include "host/base/file.hpp"
 #include "host/base/text.hpp"
-#include "host/http/client/route.hpp"
+#include "host/http/client/destination.hpp"
 
 namespace foregone {
 namespace {

@@ -5,7 +5,6 @@
 #include "host/http/client/client.hpp"
 #include "host/http/sse.hpp"
 #include "host/model/complaint.hpp"
-#include "host/plugin/context.hpp"
 
 namespace foregone {
 namespace {
@@ -174,12 +173,14 @@ class HttpProvider {
 
 }  // namespace
 
-void add_http_providers(Context& context, const WireFormat& format) {
-  for (const auto& endpoint : context.host().models().endpoints()) {
+Registration add_http_providers(Models& models, const WireFormat& format) {
+  const auto added = std::make_shared<std::vector<Registration>>();
+  for (const auto& endpoint : models.endpoints()) {
     if (endpoint.wire != format.wire) continue;
-    context.add_provider(
-        endpoint.name, std::bind_front(&HttpProvider::answer, &context.own<HttpProvider>(endpoint, format)));
+    const auto provider = std::make_shared<HttpProvider>(endpoint, format);
+    added->push_back(models.add(endpoint.name, std::bind_front(&HttpProvider::answer, provider)));
   }
+  return Registration([added] { added->clear(); });
 }
 
 }  // namespace foregone

@@ -3,12 +3,11 @@
 #include <memory>
 #include <string_view>
 
+#include "host/model/models.hpp"
 #include "host/model/reply_assembly.hpp"
 #include "host/model/request_body.hpp"
 
 namespace foregone {
-
-class Context;
 
 /// All that sets one wire apart from the others.
 struct WireFormat {
@@ -19,6 +18,6 @@ struct WireFormat {
 };
 
 /// Adds a provider for each endpoint, built in or configured, that speaks the wire.
-void add_http_providers(Context& context, const WireFormat& format);
+Registration add_http_providers(Models& models, const WireFormat& format);
 
 }  // namespace foregone

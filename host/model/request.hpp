@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "host/agent/event.hpp"
+#include "host/session/event.hpp"
 #include "host/session/conversation.hpp"
 #include "host/tools/tool_registry.hpp"
 

@@ -1,6 +1,6 @@
 #include "host/plugin/context.hpp"
 
-#include "host/agent/prefix_draft.hpp"
+#include "host/model/prefix_draft.hpp"
 
 namespace foregone {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "host/config/config.hpp"
+#include "host/plugin/config.hpp"
 #include "host/model/models.hpp"
 #include "host/plugin/plugin.hpp"
 #include "host/plugin/waterfall.hpp"

@@ -1,10 +1,10 @@
 #include "host/plugin/library.hpp"
 
-#include <dlfcn.h>
 #include <sys/mman.h>
 #include <map>
 
 #include "host/base/hash.hpp"
+#include "host/base/shared_library.hpp"
 #include "host/base/text.hpp"
 #include "host/plugin/export.hpp"
 #include "host/storage/home.hpp"
@@ -68,21 +68,15 @@ Result<std::string> private_copy(const Library& library, std::string_view bytes)
 
 }  // namespace
 
-Result<const Plugin*> load_plugin(const Library& library, const Home& home) {
+const Plugin& load_plugin(const Library& library, const Home& home) {
+  const auto file = library.file.string();
   std::error_code absent;
-  if (!fs::is_regular_file(library.file, absent))
-    return failure("there is no file {}", library.file.string());
-  const auto bytes = read_file(library.file, kMaxLibraryBytes);
-  if (!bytes) return std::unexpected(bytes.error());
-  if (const auto fits = check_abi(library.file, *bytes); !fits) return std::unexpected(fits.error());
-  if (const auto safe = check_accepted(library, *bytes, home); !safe) return std::unexpected(safe.error());
-  const auto name = library.sha256.empty() ? library.file.string() : private_copy(library, *bytes);
-  if (!name) return std::unexpected(name.error());
-
-  void* handle = ::dlopen(name->c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* entry = handle != nullptr ? ::dlsym(handle, "foregone_plugin") : nullptr;
-  if (entry == nullptr) return failure("cannot load {}: {}", library.file.string(), ::dlerror());
-  return reinterpret_cast<const Plugin* (*)()>(entry)();
+  if (!fs::is_regular_file(library.file, absent)) throw Error("there is no file {}", file);
+  const auto bytes = or_throw(read_file(library.file, kMaxLibraryBytes));
+  or_throw(check_abi(library.file, bytes));
+  or_throw(check_accepted(library, bytes, home));
+  const auto name = library.sha256.empty() ? file : or_throw(private_copy(library, bytes));
+  return *SharedLibrary(name, "cannot load " + file).find<const Plugin*()>("foregone_plugin")();
 }
 
 }  // namespace foregone

@@ -11,7 +11,7 @@
 #include <boost/asio/use_awaitable.hpp>
 #include <csignal>
 
-#include "host/base/name_pattern.hpp"
+#include "host/base/text.hpp"
 #include "host/base/registration.hpp"
 
 namespace foregone {

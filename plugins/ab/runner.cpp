@@ -53,12 +53,9 @@ class Trial {
     run.usage = turn_.usage;
     run.substitutions = turn_.substitutions;
 
-    const auto panel = or_throw(parse_json_object(host_.get<ReuseStatus>().panel_json(agent.id())));
-    const auto count = [&](std::string_view key) {
-      return integer_at(object_at(object_at(panel, "status"), "counters"), key).value_or(0);
-    };
-    run.valid_banks = count("banksAuthored");
-    run.refused_banks = count("invalidBanks") + count("banksRejected");
+    const auto reuse = host_.get<ReuseStatus>().counters(agent.id());
+    run.valid_banks = reuse.banks_authored;
+    run.refused_banks = reuse.invalid_banks + reuse.banks_rejected;
   }
 
   [[nodiscard]] const TurnResult& turn() const { return turn_; }

@@ -1,6 +1,5 @@
 #include "markdown.hpp"
 
-#include <dlfcn.h>
 #include <md4c-html.h>
 #include <md4c.h>
 #include <algorithm>
@@ -8,6 +7,7 @@
 #include <map>
 
 #include "host/base/json.hpp"
+#include "host/base/shared_library.hpp"
 #include "host/base/text.hpp"
 
 namespace foregone::api {
@@ -20,18 +20,13 @@ constexpr std::size_t kLeastRoom = 4096;
 constexpr int kDeepest = 40;
 
 struct Md4c {
-  decltype(&md_parse) parse;
-  decltype(&md_html) html;
+  SharedLibrary library{"libmd4c-html.so.0", "install md4c to have Markdown formatted"};
+  decltype(&md_parse) parse = library.find<decltype(md_parse)>("md_parse");
+  decltype(&md_html) html = library.find<decltype(md_html)>("md_html");
 };
 
 const Md4c& md4c() {
-  static const Md4c loaded = [] {
-    void* library = ::dlopen("libmd4c-html.so.0", RTLD_NOW);
-    if (library == nullptr)
-      throw Error("cannot load libmd4c-html.so.0: install md4c to have Markdown formatted");
-    return Md4c{reinterpret_cast<decltype(&md_parse)>(::dlsym(library, "md_parse")),
-                reinterpret_cast<decltype(&md_html)>(::dlsym(library, "md_html"))};
-  }();
+  static const Md4c loaded;
   return loaded;
 }
 

@@ -4,7 +4,6 @@
 
 #include "host/agent/agent.hpp"
 #include "host/base/embedded.hpp"
-#include "host/base/name_pattern.hpp"
 #include "host/base/text.hpp"
 #include "host/plugin/context.hpp"
 #include "host/services/sandbox.hpp"

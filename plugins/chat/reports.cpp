@@ -29,14 +29,9 @@ TurnResult total_of(const Conversation& conversation) {
 }
 
 std::string reuse_figures(ReuseStatus& reuse, std::string_view session) {
-  const auto panel = or_throw(parse_json_object(reuse.panel_json(session)));
-  const auto& status = object_at(panel, "status");
-  if (!flag_at(status, "enabled")) return "off";
-  const auto count = [&](std::string_view key) {
-    return integer_at(object_at(status, "counters"), key).value_or(0);
-  };
-  return fmt::format("{}, {}, {}", counted(count("banksAuthored"), "bank"),
-                     counted(count("certificates"), "certificate"), counted(count("deferrals"), "deferral"));
+  if (!reuse.enabled()) return "off";
+  const auto counts = reuse.counters(session);
+  return fmt::format("{}, {}, {}", counted(counts.banks_authored, "bank"), counted(counts.certificates, "certificate"), counted(counts.deferrals, "deferral"));
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "host/agent/event.hpp"
+#include "host/session/event.hpp"
 #include "host/base/async.hpp"
 #include "host/session/conversation.hpp"
 #include "host/tools/tool_registry.hpp"

@@ -3,7 +3,7 @@
 
 #include "host/base/console.hpp"
 #include "host/base/text.hpp"
-#include "host/http/server/server.hpp"
+#include "host/plugin/listen_options.hpp"
 #include "scratch.hpp"
 
 namespace foregone::demo {

@@ -5,7 +5,7 @@
 #include "host/base/console.hpp"
 #include "host/base/text.hpp"
 #include "host/http/client/client.hpp"
-#include "host/http/client/route.hpp"
+#include "host/http/client/destination.hpp"
 #include "host/model/complaint.hpp"
 
 namespace foregone::doctor {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "host/http/client/route.hpp"
+#include "host/http/client/destination.hpp"
 
 namespace foregone::fetch {
 

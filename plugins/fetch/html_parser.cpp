@@ -1,11 +1,11 @@
 #include "html_parser.hpp"
 
-#include <dlfcn.h>
 #include <libxml/HTMLparser.h>
 #include <chrono>
 #include <memory>
 
 #include "host/base/error.hpp"
+#include "host/base/shared_library.hpp"
 
 namespace foregone::fetch {
 namespace {
@@ -16,20 +16,11 @@ using Clock = std::chrono::steady_clock;
 constexpr int kMaxDepth = 2000;
 constexpr auto kMaxTime = std::chrono::seconds(5);
 
-class Libxml2 {
- public:
-  Libxml2() { find<decltype(xmlInitParser)>("xmlInitParser")(); }
-
-  template <class Function>
-  Function* find(const char* name) const {
-    void* found = handle_ != nullptr ? ::dlsym(handle_, name) : nullptr;
-    if (found == nullptr) throw Error("reading HTML needs {}: install libxml2", LIBXML2_SONAME);
-    return reinterpret_cast<Function*>(found);
-  }
-
- private:
-  void* handle_ = ::dlopen(LIBXML2_SONAME, RTLD_LAZY | RTLD_LOCAL);
-};
+SharedLibrary open_libxml2() {
+  SharedLibrary library(LIBXML2_SONAME, "install libxml2 to have HTML read");
+  library.find<decltype(xmlInitParser)>("xmlInitParser")();
+  return library;
+}
 
 struct Parse {
   std::string_view unread;
@@ -83,7 +74,7 @@ void on_text(void* context, const xmlChar* text, int length) {
 }  // namespace
 
 bool parse_html(std::string_view html, HtmlListener& listener) {
-  static const Libxml2 library;
+  static const auto library = open_libxml2();
   const std::unique_ptr<htmlParserCtxt, decltype(&htmlFreeParserCtxt)> context(
       library.find<decltype(htmlNewParserCtxt)>("htmlNewParserCtxt")(),
       library.find<decltype(htmlFreeParserCtxt)>("htmlFreeParserCtxt"));

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "diff.hpp"
-#include "host/base/draft_file.hpp"
+#include "host/base/file.hpp"
 #include "host/base/text.hpp"
 #include "line_ends.hpp"
 #include "replacer.hpp"

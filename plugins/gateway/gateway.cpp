@@ -170,7 +170,7 @@ Task<> Gateway::list_models(Exchange& exchange) const {
 
 Task<> Gateway::show_metrics(Exchange& exchange) {
   return exchange.reply({.type = "text/plain; version=0.0.4; charset=utf-8",
-                         .body = metrics_.text(host_.get<ReuseStatus>().panel_json(""))});
+                         .body = metrics_.text(host_.get<ReuseStatus>().counters(""))});
 }
 
 }  // namespace foregone::gateway

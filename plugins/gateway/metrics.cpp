@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "message.hpp"
+#include "host/base/json_text.hpp"
 
 namespace foregone::gateway {
 
-std::string Metrics::text(std::string_view panel) const {
+std::string Metrics::text(const ReuseCounters& reuse) const {
   std::string out;
   std::string_view family;
   const auto begin = [&](std::string_view name, std::string_view help) {
@@ -29,8 +29,7 @@ std::string Metrics::text(std::string_view panel) const {
   begin("foregone_gateway_upstream_in_flight", "Requests to the provider that are open now.");
   add("", "", in_flight);
   begin("foregone_reuse_total", "The counters of decision reuse, of every process that shares this home.");
-  const auto counters = Fields(panel).object("status").object("counters");
-  for (const auto& [name, count] : counters.members()) add("counter", name, count);
+  for (const auto& [name, member] : kReuseCounters) add("counter", name, reuse.*member);
   return out;
 }
 

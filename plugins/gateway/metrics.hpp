@@ -3,14 +3,15 @@
 #include <cstdint>
 #include <map>
 #include <string>
-#include <string_view>
+
+#include "host/services/reuse_status.hpp"
 
 namespace foregone::gateway {
 
 /// What this process has served.
 struct Metrics {
-  /// In Prometheus's text format, with the counters of `panel`, the home's `harnessmm-panel/v1`.
-  [[nodiscard]] std::string text(std::string_view panel) const;
+  /// In Prometheus's text format, with the home's counters of decision reuse.
+  [[nodiscard]] std::string text(const ReuseCounters& reuse) const;
 
   std::map<std::string, std::int64_t> answers{{"model", 0}, {"reuse", 0}, {"zero-model", 0}};
   std::map<int, std::int64_t> upstream;  ///< By status.

@@ -1,7 +1,7 @@
 // `foregone gateway`: decision reuse for other agents, as an endpoint in OpenAI's form.
 #include "gateway.hpp"
 #include "host/base/embedded.hpp"
-#include "host/http/server/server.hpp"
+#include "host/plugin/listen_options.hpp"
 #include "host/services/panel.hpp"
 
 namespace foregone {
@@ -25,10 +25,9 @@ Task<ExitCode> run_gateway(Invocation& invocation) {
       server.add({.path = "/metrics", .handle = std::bind_front(&Gateway::show_metrics, &handlers)});
   host.find<Panel>();
   auto options = listen_options(invocation);
-  // Every client holds the token, and none may run tools on this machine.
-  options.mounts_plugins = false;
   options.advice = "Give your agent this address with /v1 as its base URL, and the token as its API key.";
-  co_await serve_http(host, std::move(options));
+  // No `Role::server` plugin is mounted: every client holds the token, and none may run tools on this machine.
+  co_await server.serve(host.home(), std::move(options));
   co_return ExitCode::done;
 }
 

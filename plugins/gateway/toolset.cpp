@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/agent/prefix_draft.hpp"
+#include "host/model/prefix_draft.hpp"
 #include "host/base/log.hpp"
 #include "host/model/request_body.hpp"
 #include "message.hpp"

@@ -15,12 +15,12 @@ namespace {
 
 constexpr std::int64_t kBanks = 20, kCertificates = 50, kEvents = 100, kTrendPoints = 100, kSessions = 50;
 
-struct Counter {
+struct Provenance {
   std::string_view name;
   std::string_view source;
 };
 
-constexpr std::array<Counter, 8> kCounters{{
+constexpr std::array<Provenance, kReuseCounters.size()> kProvenance{{
     {"requests", "llm/stream"},
     {"substitutions", kind::kCompiled},
     {"certificates", kind::kCertificate},
@@ -33,7 +33,7 @@ constexpr std::array<Counter, 8> kCounters{{
 
 std::string provenance_json() {
   JsonObjectText fields;
-  for (const auto& counter : kCounters)
+  for (const auto& counter : kProvenance)
     fields.text(fmt::format("status.counters.{}", counter.name), counter.source);
   fields.text("diagnostics.guardHitRate", "substitutions / (substitutions + deferrals + uncertified)");
   fields.text("diagnostics.rejection", "gdr/defer, gdr/invalid-bank, gdr/pre-admission: reason");
@@ -57,8 +57,10 @@ std::string point(std::int64_t step, std::int64_t substitutions) {
 
 }  // namespace
 
-std::int64_t Figures::Totals::counter(const std::string& name) {
-  return families[Tally::kCounters][name];
+ReuseCounters Figures::Totals::counters() {
+  ReuseCounters found;
+  for (const auto& [name, member] : kReuseCounters) found.*member = families[Tally::kCounters][std::string(name)];
+  return found;
 }
 
 std::string Figures::Totals::json(std::string_view family) {
@@ -88,10 +90,14 @@ Figures::Totals Figures::totals(std::string_view scope) {
   return found;
 }
 
+ReuseCounters Figures::counters(std::string_view session) {
+  return totals(session).counters();
+}
+
 std::string Figures::status_json(Totals& totals) const {
+  const auto counts = totals.counters();
   JsonObjectText counters;
-  for (const auto& counter : kCounters)
-    counters.integer(counter.name, totals.counter(std::string(counter.name)));
+  for (const auto& [name, member] : kReuseCounters) counters.integer(name, counts.*member);
   JsonObjectText out;
   out.flag("enabled", policy_.enabled).raw("policy", policy_.json).raw("counters", counters.finish());
   return out.integer("pendingActions", totals.families[Tally::kGauges]["pendingActions"]).finish();
@@ -122,7 +128,7 @@ std::string Figures::certificates_json(std::string_view session, std::int64_t li
 }
 
 std::string Figures::trend_json(std::string_view scope, Totals& totals) {
-  const auto total = totals.counter("substitutions");
+  const auto total = totals.counters().substitutions;
   const auto samples = std::min(total, kTrendPoints);
   std::vector<std::string> points;
   std::int64_t step = 0;
@@ -174,14 +180,14 @@ std::string Figures::panel_json(std::string_view session) {
   const auto view = [&] { return host_.home().database().read(); };
   std::unique_ptr<Transaction> one_view(host_.home().has_database() ? new Transaction(view()) : nullptr);
   auto found = totals(session);
-  const auto substitutions = found.counter("substitutions");
-  const auto* phase_without_substitutions = found.counter("banksAuthored") > 0 ? "B" : "A";
+  const auto counts = found.counters();
+  const auto* phase_without_substitutions = counts.banks_authored > 0 ? "B" : "A";
   const auto uptime = std::chrono::floor<std::chrono::seconds>(std::chrono::steady_clock::now() - started_);
 
   JsonObjectText out;
   JsonObjectText part;
   out.text("schema", kSchema).text("generatedAt", timestamp());
-  out.text("phase", substitutions > 0 ? "C" : phase_without_substitutions);
+  out.text("phase", counts.substitutions > 0 ? "C" : phase_without_substitutions);
   out.raw("scope", part.raw("session", session.empty() ? "null" : json_quoted(valid_utf8(session))).finish());
   out.raw("provenance", provenance_json());
   part.integer("uptimeSeconds", uptime.count()).integer("sessions", found.sessions);
@@ -191,7 +197,7 @@ std::string Figures::panel_json(std::string_view session) {
   part.raw("routines", routines.finish());
   out.raw("status", merged(status_json(found), part.finish()));
   part.raw("guardHitRate",
-           hit_rate(substitutions, found.counter("deferrals") + found.counter("uncertified")));
+           hit_rate(counts.substitutions, counts.deferrals + counts.uncertified));
   out.raw("diagnostics", part.raw("rejection", found.json(Tally::kReasons)).finish());
   out.raw("banks", newest("reuse_banks", "json_object('id',bank,'session',session,'at',at,'step',step), view",
                           "true", session, kBanks));

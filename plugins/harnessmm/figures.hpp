@@ -18,6 +18,8 @@ class Figures final : public ReuseStatus {
  public:
   explicit Figures(Host& host);
 
+  [[nodiscard]] bool enabled() const override { return policy_.enabled; }
+  ReuseCounters counters(std::string_view session) override;
   std::string panel_json(std::string_view session) override;
   /// `enabled`, the policy, `counters` and `pendingActions`.
   std::string status_json(std::string_view session);
@@ -30,7 +32,7 @@ class Figures final : public ReuseStatus {
     std::int64_t sessions = 0;
     std::map<std::string_view, std::map<std::string, std::int64_t>> families;
 
-    std::int64_t counter(const std::string& name);
+    ReuseCounters counters();
     std::string json(std::string_view family);
   };
 

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "engine/bank.hpp"
-#include "host/config/config.hpp"
+#include "host/plugin/config.hpp"
 
 namespace foregone::harnessmm {
 

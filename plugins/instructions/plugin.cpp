@@ -4,7 +4,7 @@
 #include <set>
 
 #include "host/agent/agent.hpp"
-#include "host/agent/prefix_draft.hpp"
+#include "host/model/prefix_draft.hpp"
 #include "host/base/embedded.hpp"
 #include "host/base/text.hpp"
 #include "host/plugin/context.hpp"

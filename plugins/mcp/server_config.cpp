@@ -4,7 +4,7 @@
 
 #include "host/base/log.hpp"
 #include "host/base/text.hpp"
-#include "host/config/row_schema.hpp"
+#include "host/plugin/row_schema.hpp"
 #include "host/config/yaml.hpp"
 #include "host/plugin/plugin.hpp"
 

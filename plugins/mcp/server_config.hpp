@@ -8,7 +8,7 @@
 #include "host/base/async.hpp"
 #include "host/base/file.hpp"
 #include "host/base/json.hpp"
-#include "host/config/config.hpp"
+#include "host/plugin/config.hpp"
 
 namespace foregone::mcp {
 

@@ -1,16 +1,17 @@
-#include "host/plugin/plugin.hpp"
 #include "assembly.hpp"
 #include "encoding.hpp"
 #include "host/model/http_provider.hpp"
+#include "host/plugin/context.hpp"
 
 namespace foregone {
 namespace {
 
 void apply(Context& context) {
-  add_http_providers(context, {Wire::anthropic, "/v1/messages", provider_anthropic::encode_request,
+  const WireFormat format{Wire::anthropic, "/v1/messages", provider_anthropic::encode_request,
                                []() -> std::unique_ptr<ReplyAssembly> {
                                  return std::make_unique<provider_anthropic::Assembly>();
-                               }});
+                               }};
+  context.keep(add_http_providers(context.host().models(), format));
 }
 
 }  // namespace

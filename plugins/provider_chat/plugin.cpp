@@ -1,15 +1,15 @@
-#include "host/plugin/plugin.hpp"
 #include "host/model/chat_assembly.hpp"
 #include "host/model/chat_encoding.hpp"
 #include "host/model/http_provider.hpp"
+#include "host/plugin/context.hpp"
 
 namespace foregone {
 namespace {
 
 void apply(Context& context) {
-  add_http_providers(context,
-                     {Wire::chat, "/chat/completions", encode_chat_request,
-                      []() -> std::unique_ptr<ReplyAssembly> { return std::make_unique<ChatAssembly>(); }});
+  const WireFormat format{Wire::chat, "/chat/completions", encode_chat_request,
+                      []() -> std::unique_ptr<ReplyAssembly> { return std::make_unique<ChatAssembly>(); }};
+  context.keep(add_http_providers(context.host().models(), format));
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "host/base/hash.hpp"
-#include "host/base/tree.hpp"
+#include "host/base/file.hpp"
 #include "policy.hpp"
 
 namespace foregone::sandbox {

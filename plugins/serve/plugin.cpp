@@ -1,6 +1,6 @@
 // The row `serve`: the HTTP server's settings, and the command that runs it.
 #include "host/base/embedded.hpp"
-#include "host/http/server/server.hpp"
+#include "host/plugin/listen_options.hpp"
 #include "host/plugin/context.hpp"
 #include "host/services/panel.hpp"
 #include "host/services/web_front_end.hpp"
@@ -28,12 +28,14 @@ Task<ExitCode> run_server(Invocation& invocation) {
   auto& host = invocation.host();
   auto options = listen_options(invocation);
   if (invocation.has("--panel")) options.page = Panel::kPath;
+  auto& server = host.get<HttpServer>();
+  host.mount(Role::server);
   TaskGroup parts;
   if (auto* api = host.find<HttpApi>()) {
     host.find<Workbench>();
     parts.spawn(api->run());
   }
-  parts.spawn(serve_http(host, options));
+  parts.spawn(server.serve(host.home(), options));
   try {
     co_await parts.join();
   } catch (const std::exception& error) {

@@ -5,7 +5,7 @@
 #include "briefs.hpp"
 #include "host/base/log.hpp"
 #include "host/base/text.hpp"
-#include "host/base/tree.hpp"
+#include "host/base/file.hpp"
 #include "specialist.hpp"
 
 namespace foregone::tasks {

@@ -4,7 +4,7 @@
 
 #include "host/base/clock.hpp"
 #include "host/base/text.hpp"
-#include "host/base/tree.hpp"
+#include "host/base/file.hpp"
 
 namespace foregone::tasks {
 namespace {

@@ -59,9 +59,9 @@ class ResponseParser final : public beast::http::basic_parser<false> {
 }  // namespace
 
 /// A connection, and the response that is or was last on it.
-class Exchange {
+class Transfer {
  public:
-  explicit Exchange(std::string peer) : connection(std::move(peer)) {}
+  explicit Transfer(std::string peer) : connection(std::move(peer)) {}
 
   /// Sends a request, and reads until the head of its final response is in.
   Task<> ask(std::vector<std::string_view> parts, bool bodiless) {
@@ -142,8 +142,8 @@ class Exchange {
 namespace {
 
 /// Oldest first. Never destroyed, since OpenSSL may have cleaned up by then.
-std::deque<std::unique_ptr<Exchange>>& idle_connections() {
-  static auto* const idle = new std::deque<std::unique_ptr<Exchange>>();
+std::deque<std::unique_ptr<Transfer>>& idle_connections() {
+  static auto* const idle = new std::deque<std::unique_ptr<Transfer>>();
   return *idle;
 }
 
@@ -156,32 +156,32 @@ void prune_idle() {
 }
 
 /// The newest kept-alive connection under `key` that is still good; null if there is none.
-Task<std::unique_ptr<Exchange>> take_idle(std::string key) {
+Task<std::unique_ptr<Transfer>> take_idle(std::string key) {
   prune_idle();
   auto& idle = idle_connections();
   for (;;) {
     const auto found =
         std::find_if(idle.rbegin(), idle.rend(), [&](auto& one) { return one->pool_key == key; });
     if (found == idle.rend()) co_return nullptr;
-    auto exchange = std::move(*found);
+    auto transfer = std::move(*found);
     idle.erase(std::next(found).base());
-    if (co_await exchange->is_reusable()) co_return exchange;
+    if (co_await transfer->is_reusable()) co_return transfer;
   }
 }
 
-Task<> open_tunnel(Exchange& exchange, const Route& route) {
-  const auto head = tunnel_head(route);
-  co_await exchange.ask(std::vector<std::string_view>(1, head), true);
-  if (const int status = exchange.parser->status; status >= 300) {
+Task<> open_tunnel(Transfer& transfer, const Destination& destination) {
+  const auto head = tunnel_head(destination);
+  co_await transfer.ask(std::vector<std::string_view>(1, head), true);
+  if (const int status = transfer.parser->status; status >= 300) {
     throw ClientError(Kind::unreachable,
                       fmt::format("{} refused a tunnel to {} with status {}: check HTTPS_PROXY{}",
-                                  exchange.connection.peer(), route.server.authority(), status,
+                                  transfer.connection.peer(), destination.server.authority(), status,
                                   status == 407 ? " and its user and password" : ""));
   }
   // They would otherwise pass for the start of the server's answer, which only TLS may bring.
-  if (exchange.has_surplus()) {
+  if (transfer.has_surplus()) {
     throw ClientError(Kind::untrusted,
-                      fmt::format("{} put bytes of its own into the tunnel", exchange.connection.peer()));
+                      fmt::format("{} put bytes of its own into the tunnel", transfer.connection.peer()));
   }
 }
 
@@ -194,68 +194,68 @@ void vet(const ClientRequest& request, const Location& server,
   }
 }
 
-Task<std::unique_ptr<Exchange>> connect(const ClientRequest& request, const Route& route) {
+Task<std::unique_ptr<Transfer>> connect(const ClientRequest& request, const Destination& destination) {
   const auto deadline = after(request.connect_limit);
   std::vector<asio::ip::address> addresses;
-  if (request.admits || !route.proxy) addresses = co_await look_up(route.server, deadline);
-  if (request.admits) vet(request, route.server, addresses);
-  if (route.proxy) addresses = co_await look_up(*route.proxy, deadline);
+  if (request.admits || !destination.proxy) addresses = co_await look_up(destination.server, deadline);
+  if (request.admits) vet(request, destination.server, addresses);
+  if (destination.proxy) addresses = co_await look_up(*destination.proxy, deadline);
 
-  const auto& first_hop = route.proxy ? *route.proxy : route.server;
-  auto exchange = std::make_unique<Exchange>((route.proxy ? "the proxy " : "") + first_hop.authority());
-  co_await exchange->connection.open(std::move(addresses), first_hop.port, deadline);
+  const auto& first_hop = destination.proxy ? *destination.proxy : destination.server;
+  auto transfer = std::make_unique<Transfer>((destination.proxy ? "the proxy " : "") + first_hop.authority());
+  co_await transfer->connection.open(std::move(addresses), first_hop.port, deadline);
   try {
-    exchange->silence_limit = deadline - std::chrono::steady_clock::now();
-    if (route.proxy && route.server.tls) co_await open_tunnel(*exchange, route);
-    if (route.server.tls) co_await exchange->connection.start_tls(route.server, deadline);
+    transfer->silence_limit = deadline - std::chrono::steady_clock::now();
+    if (destination.proxy && destination.server.tls) co_await open_tunnel(*transfer, destination);
+    if (destination.server.tls) co_await transfer->connection.start_tls(destination.server, deadline);
   } catch (const ClientError& error) {
     throw ClientError(error.kind == Kind::untrusted ? error.kind : Kind::unreachable, error.what());
   }
-  co_return exchange;
+  co_return transfer;
 }
 
 }  // namespace
 
 Task<ClientResponse> send(ClientRequest request) {
-  const auto route = route_to(request.url);
-  const auto head = request_head(request, route);
+  const auto destination = destination_of(request.url);
+  const auto head = request_head(request, destination);
   request.body.insert(request.body.begin(), head);
-  const auto key = request.admits ? "" : fmt::format("{} {}", route.server.tls, route.server.authority());
+  const auto key = request.admits ? "" : fmt::format("{} {}", destination.server.tls, destination.server.authority());
 
-  auto exchange = co_await take_idle(key);
+  auto transfer = co_await take_idle(key);
   for (;;) {
-    const bool reused = exchange != nullptr;
-    if (!reused) exchange = co_await connect(request, route);
-    exchange->pool_key = key;
-    exchange->silence_limit = request.silence_limit;
+    const bool reused = transfer != nullptr;
+    if (!reused) transfer = co_await connect(request, destination);
+    transfer->pool_key = key;
+    transfer->silence_limit = request.silence_limit;
     try {
-      co_await exchange->ask(request.body, request.method == "HEAD");
-      co_return ClientResponse(std::move(exchange));
+      co_await transfer->ask(request.body, request.method == "HEAD");
+      co_return ClientResponse(std::move(transfer));
     } catch (const ClientError& error) {
-      if (!reused || !request.repeatable || exchange->answered || error.kind != Kind::broken) throw;
-      exchange.reset();
+      if (!reused || !request.repeatable || transfer->answered || error.kind != Kind::broken) throw;
+      transfer.reset();
     }
   }
 }
 
-ClientResponse::ClientResponse(std::unique_ptr<Exchange> exchange) : exchange_(std::move(exchange)) {}
+ClientResponse::ClientResponse(std::unique_ptr<Transfer> transfer) : transfer_(std::move(transfer)) {}
 ClientResponse::ClientResponse(ClientResponse&&) noexcept = default;
 ClientResponse& ClientResponse::operator=(ClientResponse&&) noexcept = default;
 
 ClientResponse::~ClientResponse() {
-  if (!exchange_ || exchange_->pool_key.empty() || !exchange_->parser->keep_alive()) return;
-  if (!exchange_->parser->is_done() && !exchange_->ending) return;
-  exchange_->idle_since = std::chrono::steady_clock::now();
-  idle_connections().push_back(std::move(exchange_));
+  if (!transfer_ || transfer_->pool_key.empty() || !transfer_->parser->keep_alive()) return;
+  if (!transfer_->parser->is_done() && !transfer_->ending) return;
+  transfer_->idle_since = std::chrono::steady_clock::now();
+  idle_connections().push_back(std::move(transfer_));
   prune_idle();
 }
 
 int ClientResponse::status() const {
-  return exchange_->parser->status;
+  return transfer_->parser->status;
 }
 
 const ClientHeaders& ClientResponse::headers() const {
-  return exchange_->parser->headers;
+  return transfer_->parser->headers;
 }
 
 std::string_view ClientResponse::header(std::string_view name) const {
@@ -264,13 +264,13 @@ std::string_view ClientResponse::header(std::string_view name) const {
 }
 
 Task<std::string> ClientResponse::read() {
-  return read(exchange_->silence_limit);
+  return read(transfer_->silence_limit);
 }
 
 Task<std::string> ClientResponse::read(Duration limit) {
   const auto deadline = after(limit);
-  auto& parser = *exchange_->parser;
-  while (parser.body.empty() && !parser.is_done()) co_await exchange_->advance(deadline);
+  auto& parser = *transfer_->parser;
+  while (parser.body.empty() && !parser.is_done()) co_await transfer_->advance(deadline);
   co_return std::exchange(parser.body, {});
 }
 
@@ -285,7 +285,7 @@ Task<std::string> ClientResponse::read_up_to(std::size_t most) {
 }
 
 void ClientResponse::expect_end() {
-  exchange_->ending = true;
+  transfer_->ending = true;
 }
 
 }  // namespace foregone::http

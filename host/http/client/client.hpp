@@ -56,13 +56,13 @@ struct ClientRequest {
   std::function<bool(const asio::ip::address&)> admits;
 };
 
-class Exchange;
+class Transfer;
 
 /// A response whose body is read only as fast as it is asked for. Destroying it before the body has ended
 /// closes the connection. Reads throw `ClientError`.
 class ClientResponse {
  public:
-  explicit ClientResponse(std::unique_ptr<Exchange> exchange);
+  explicit ClientResponse(std::unique_ptr<Transfer> transfer);
   ClientResponse(ClientResponse&&) noexcept;
   ClientResponse& operator=(ClientResponse&&) noexcept;
   ~ClientResponse();
@@ -85,7 +85,7 @@ class ClientResponse {
   void expect_end();
 
  private:
-  std::unique_ptr<Exchange> exchange_;
+  std::unique_ptr<Transfer> transfer_;
 };
 
 /// Sends the request, and returns once the response's headers are in. Throws `ClientError`.

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "host/http/client/route.hpp"
+#include "host/http/client/destination.hpp"
 
 struct ssl_st;
 

@@ -4,13 +4,12 @@
 #include <sys/socket.h>
 #include <algorithm>
 #include <boost/asio/use_awaitable.hpp>
-#include <limits>
 #include <set>
 
 #include "host/base/console.hpp"
+#include "host/base/file.hpp"
 #include "host/base/log.hpp"
 #include "host/http/server/connection.hpp"
-#include "host/plugin/host.hpp"
 
 namespace foregone {
 namespace {
@@ -146,17 +145,9 @@ class Listening {
 
 }  // namespace
 
-ListenOptions listen_options(const Invocation& invocation) {
-  return {.port = invocation.integer(kPortOption.name, 0, std::numeric_limits<std::uint16_t>::max()),
-          .bind = invocation.value(kBindOption.name)};
-}
-
-Task<> serve_http(Host& host, ListenOptions options) {
-  auto& server = host.get<HttpServer>();
-  if (options.mounts_plugins) host.mount(Role::server);
-  const auto& settings = server.settings_;
-  const auto address = parse_address(options.bind.empty() ? settings.bind : options.bind);
-  auto token = host_token(host.home());
+Task<> HttpServer::serve(Home& home, ListenOptions options) {
+  const auto address = parse_address(options.bind.empty() ? settings_.bind : options.bind);
+  auto token = host_token(home);
   if (!address.is_loopback()) {
     if (token.size() < kShortestPublicToken) {
       throw UsageError("other machines can reach {}, so the token needs at least {} characters",
@@ -165,16 +156,16 @@ Task<> serve_http(Host& host, ListenOptions options) {
     log::warn("other machines can reach {}, and plain HTTP shows them the token: put TLS in front",
               address.to_string());
   }
-  auto acceptor = listen_on({address, options.port.value_or(settings.port)});
-  auto hosts = settings.allowed_hosts;
+  auto acceptor = listen_on({address, options.port.value_or(settings_.port)});
+  auto hosts = settings_.allowed_hosts;
   hosts.push_back(host_name(address));
-  ServerSite site{server.routes_, Fence(std::move(token), hosts), settings.idle_limit};
+  ServerSite site{routes_, Fence(std::move(token), hosts), settings_.idle_limit};
   console::out_line(
       site.fence.link(fmt::format("{}:{}", hosts.back(), acceptor.local_endpoint().port()), options.page));
   console::err("Open the link in a browser. It holds your token, so keep it to yourself. Ctrl-C stops.");
   if (!options.advice.empty()) console::err("{}", options.advice);
-  Listening listening(std::move(acceptor), std::move(site), connections_that_fit(settings.max_connections));
-  co_await listening.serve(settings.shutdown_limit);
+  Listening listening(std::move(acceptor), std::move(site), connections_that_fit(settings_.max_connections));
+  co_await listening.serve(settings_.shutdown_limit);
 }
 
 }  // namespace foregone

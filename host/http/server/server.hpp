@@ -7,27 +7,18 @@
 #include <vector>
 
 #include "host/http/server/routes.hpp"
-#include "host/plugin/command.hpp"
 
 namespace foregone {
+
+class Home;
 
 /// What a command may choose in place of the row `serve`'s values.
 struct ListenOptions {
   std::optional<std::uint16_t> port;  ///< 0 picks a free one.
   std::string bind;
   std::string page = "/";      ///< Where the printed link leads.
-  bool mounts_plugins = true;  ///< False to serve only the routes that are there already.
   std::string advice;          ///< A line for stderr, after the link.
 };
-
-inline constexpr Option kPortOption{"--port", "The port to listen on; 0 picks a free one"};
-inline constexpr Option kBindOption{"--bind", "The IP address to listen on (default: 127.0.0.1)"};
-/// The values of those two options.
-ListenOptions listen_options(const Invocation& invocation);
-
-/// Mounts the host's `Role::server` plugins, prints the link on stdout, and serves until it is cancelled.
-/// That is its normal end: it lets requests in flight finish, and returns with the cancellation cleared.
-Task<> serve_http(Host& host, ListenOptions options = {});
 
 /// The service on which plugins mount routes. No request reaches one but through the fence.
 class HttpServer {
@@ -46,8 +37,11 @@ class HttpServer {
 
   Registration add(Route route) { return routes_.add(std::move(route)); }
 
+  /// Prints the link on stdout, with the token of `home`, and serves until it is cancelled. That is its normal
+  /// end: it lets requests in flight finish, and returns with the cancellation cleared.
+  Task<> serve(Home& home, ListenOptions options);
+
  private:
-  friend Task<> serve_http(Host& host, ListenOptions options);
   Settings settings_;
   Routes routes_;
 };

@@ -1,4 +1,4 @@
-#include "host/tools/pipeline.hpp"
+#include "host/agent/pipeline.hpp"
 
 #include "host/agent/agent.hpp"
 #include "host/base/json_text.hpp"

@@ -1,4 +1,4 @@
-#include "host/agent/event.hpp"
+#include "host/session/event.hpp"
 
 #include "host/base/json_text.hpp"
 #include "host/base/text.hpp"

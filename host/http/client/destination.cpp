@@ -1,4 +1,4 @@
-#include "host/http/client/route.hpp"
+#include "host/http/client/destination.hpp"
 
 #include <algorithm>
 #include <boost/asio/ip/address.hpp>
@@ -107,7 +107,7 @@ bool is_listed(const Location& server, std::string_view list) {
   });
 }
 
-Route route_to(std::string_view url) {
+Destination destination_of(std::string_view url) {
   auto server = parse_location(url);
   if (!server) refuse("the address is " + server.error());
   const auto* variable = server->tls ? "HTTPS_PROXY" : "HTTP_PROXY";
@@ -121,12 +121,12 @@ Route route_to(std::string_view url) {
   return {std::move(*server), std::move(*proxy)};
 }
 
-std::string request_head(const ClientRequest& request, const Route& route) {
+std::string request_head(const ClientRequest& request, const Destination& destination) {
   if (!is_token(request.method)) refuse("the method has a character that HTTP does not allow");
-  const auto& server = route.server;
+  const auto& server = destination.server;
   auto host = server.authority();
   if (server.port == (server.tls ? 443 : 80)) host.resize(host.rfind(':'));
-  const bool relayed = route.proxy && !server.tls;
+  const bool relayed = destination.proxy && !server.tls;
   auto head = fmt::format("{} {}{} HTTP/1.1\r\nHost: {}\r\n", request.method, relayed ? "http://" + host : "",
                           server.target, host);
   bool has_agent = false;
@@ -140,7 +140,7 @@ std::string request_head(const ClientRequest& request, const Route& route) {
   }
   if (!has_agent) add_header(head, "User-Agent", fmt::format("foregone/{}", version()));
   if (!has_credentials && !server.credentials.empty()) add_header(head, "Authorization", server.credentials);
-  if (relayed) add_proxy_credentials(head, *route.proxy);
+  if (relayed) add_proxy_credentials(head, *destination.proxy);
   std::size_t length = 0;
   for (const auto part : request.body) length += part.size();
   if (length > 0 || (request.method != "GET" && request.method != "HEAD")) {
@@ -149,9 +149,9 @@ std::string request_head(const ClientRequest& request, const Route& route) {
   return head + "\r\n";
 }
 
-std::string tunnel_head(const Route& route) {
-  auto head = fmt::format("CONNECT {0} HTTP/1.1\r\nHost: {0}\r\n", route.server.authority());
-  add_proxy_credentials(head, *route.proxy);
+std::string tunnel_head(const Destination& destination) {
+  auto head = fmt::format("CONNECT {0} HTTP/1.1\r\nHost: {0}\r\n", destination.server.authority());
+  add_proxy_credentials(head, *destination.proxy);
   return head + "\r\n";
 }
 

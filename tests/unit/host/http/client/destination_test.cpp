@@ -1,4 +1,4 @@
-#include "host/http/client/route.hpp"
+#include "host/http/client/destination.hpp"
 
 #include <doctest/doctest.h>
 
@@ -41,16 +41,16 @@ TEST_CASE("NO_PROXY names domains, ports, addresses and networks") {
 }
 
 TEST_CASE("no part of a request can add a line to its head") {
-  const Route route{at("http://example.test")};
-  CHECK_THROWS_AS(request_head({.headers = {{"a", "1\r\nb: 2"}}}, route), ClientError);
-  CHECK_THROWS_AS(request_head({.headers = {{"a: 1\nb", "2"}}}, route), ClientError);
-  CHECK_THROWS_AS(request_head({.method = "GET / HTTP/1.1\r\n"}, route), ClientError);
-  CHECK_FALSE(request_head({.headers = {{"Content-Length", "99"}}}, route).contains("99"));
+  const Destination destination{at("http://example.test")};
+  CHECK_THROWS_AS(request_head({.headers = {{"a", "1\r\nb: 2"}}}, destination), ClientError);
+  CHECK_THROWS_AS(request_head({.headers = {{"a: 1\nb", "2"}}}, destination), ClientError);
+  CHECK_THROWS_AS(request_head({.method = "GET / HTTP/1.1\r\n"}, destination), ClientError);
+  CHECK_FALSE(request_head({.headers = {{"Content-Length", "99"}}}, destination).contains("99"));
 }
 
 TEST_CASE("the proxy's password goes to the proxy alone") {
   const auto proxy = at("http://me:secret@proxy.test:3128");
-  const Route tunnelled{at("https://example.test/a"), proxy};
+  const Destination tunnelled{at("https://example.test/a"), proxy};
   CHECK(tunnel_head(tunnelled).contains(proxy.credentials));
   CHECK_FALSE(request_head({}, tunnelled).contains(proxy.credentials));
   CHECK(request_head({}, {at("http://example.test/a"), proxy})

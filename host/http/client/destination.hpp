@@ -32,17 +32,17 @@ bool in_network(std::string_view host, std::string_view network);
 /// Whether a list in the form of NO_PROXY names the server: by `*`, domain, address or network.
 bool is_listed(const Location& server, std::string_view list);
 
-struct Route {
+struct Destination {
   Location server;
   std::optional<Location> proxy;
 };
 
-/// The way to `url`, given the environment's proxy settings. Throws `ClientError`.
-Route route_to(std::string_view url);
+/// Where a request for `url` is sent, given the environment's proxy settings. Throws `ClientError`.
+Destination destination_of(std::string_view url);
 
 /// The request line and headers. Throws `ClientError` if one of them would not stay a single line.
-std::string request_head(const ClientRequest& request, const Route& route);
-/// The request that asks the route's proxy for a tunnel.
-std::string tunnel_head(const Route& route);
+std::string request_head(const ClientRequest& request, const Destination& destination);
+/// The request that asks the destination's proxy for a tunnel.
+std::string tunnel_head(const Destination& destination);
 
 }  // namespace foregone::http

@@ -1,4 +1,4 @@
-#include "host/config/row_schema.hpp"
+#include "host/plugin/row_schema.hpp"
 
 #include "host/base/text.hpp"
 #include "host/plugin/plugin.hpp"

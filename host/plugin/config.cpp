@@ -1,11 +1,11 @@
-#include "host/config/config.hpp"
+#include "host/plugin/config.hpp"
 
 #include <algorithm>
 
 #include "host/base/json_text.hpp"
 #include "host/base/log.hpp"
 #include "host/base/text.hpp"
-#include "host/config/row_schema.hpp"
+#include "host/plugin/row_schema.hpp"
 #include "host/config/trust.hpp"
 #include "host/config/yaml.hpp"
 #include "host/plugin/library.hpp"
@@ -185,7 +185,7 @@ std::vector<Layer> read_layers(Home& home, const fs::path& workspace, std::span<
 
 Row load_row(std::string_view id, const LibraryRow& declared, const Home& home) {
   try {
-    const auto* plugin = or_throw(load_plugin(declared.library, home));
+    const auto* plugin = &load_plugin(declared.library, home);
     if (plugin->id != id) throw Error("this library holds the plugin {}: give its row that id", plugin->id);
     if (!plugin->flags.empty()) throw Error("{} has flags, which only a built-in plugin can add", id);
     if (!plugin->config_schema.empty() && !is_json_object(plugin->config_schema))
