@@ -1,12 +1,12 @@
 #include "host/agent/agent.hpp"
 
-#include "host/model/prefix_draft.hpp"
+#include "host/agent/pipeline.hpp"
 #include "host/agent/redirect.hpp"
 #include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
+#include "host/model/prefix_draft.hpp"
 #include "host/plugin/host.hpp"
 #include "host/session/entry_json.hpp"
-#include "host/agent/pipeline.hpp"
 
 namespace foregone {
 namespace {
@@ -104,7 +104,7 @@ Task<> Agent::run_steps(std::optional<std::string> prompt) {
   if (!prompt && !has_unfinished_turn(conversation())) {
     throw UsageError("session {} has no unfinished turn: give a prompt", id());
   }
-  co_await host_.events().run<TurnStart>(*this, nothing);
+  co_await get_ready();
   refresh_prefix();
   append(prompt ? Entry(UserMessage{valid_utf8(*prompt)}) : Entry(Resumption{}));
   if (!model().empty()) set_redirected(host_.home().database(), id(), has_base_url(*this));
@@ -127,6 +127,10 @@ Task<> Agent::run_steps(std::optional<std::string> prompt) {
   end_early(turn_, TurnResult::End::step_limit, ExitCode::step_limit,
             fmt::format("stopped at the limit of {}: go on with --resume {}, or raise --max-steps",
                         counted(limit, "step"), id()));
+}
+
+Task<> Agent::get_ready() {
+  return host_.events().run<TurnStart>(*this, nothing);
 }
 
 Task<> Agent::act(AssistantMessage message) {

@@ -71,6 +71,8 @@ class Agent final : public Dialogue {
   /// Ends the running turn, if there is one, as `interrupted`.
   void cancel();
 
+  /// Runs `agent/turn-start`, after which every tool is there. A turn does this by itself.
+  Task<> get_ready();
   /// Logs `message` and runs its calls through the pipeline. For calls that the host writes outside a turn.
   Task<> act(AssistantMessage message);
   /// Logs that each call still without a result was interrupted. A turn does this by itself.

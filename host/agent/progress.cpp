@@ -63,15 +63,19 @@ std::string retry_notice(const Retrying& retry) {
   return fmt::format("{}; trying again in {:.1f} s", retry.reason, retry.seconds);
 }
 
-std::string turn_summary(const TurnResult& result) {
-  auto summary = counted(result.model_requests, "model request");
-  if (result.substitutions > 0)
-    summary += fmt::format(", {} with no model", counted(result.substitutions, "step"));
-  if (result.usage != Usage{}) {
-    summary += fmt::format("; {} tokens in ({} cached), {} out", result.usage.input, result.usage.cached,
-                           result.usage.output);
+std::string cost_summary(const Cost& cost) {
+  auto summary = counted(cost.model_requests, "model request");
+  if (cost.substitutions > 0)
+    summary += fmt::format(", {} with no model", counted(cost.substitutions, "step"));
+  if (cost.usage != Usage{}) {
+    summary += fmt::format("; {} tokens in ({} cached), {} out", cost.usage.input, cost.usage.cached,
+                           cost.usage.output);
   }
   return summary;
+}
+
+std::string turn_summary(const TurnResult& result) {
+  return cost_summary({result.usage, result.model_requests, result.substitutions});
 }
 
 }  // namespace foregone

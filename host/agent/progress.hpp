@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "host/agent/agent.hpp"
+#include "host/session/cost.hpp"
 
 namespace foregone {
 
@@ -15,7 +16,8 @@ Observer progress_lines(int fd);
 /// Why a request is sent again, and when, in words.
 std::string retry_notice(const Retrying& retry);
 
-/// What a turn cost, such as "1 model request, 2 steps with no model".
+/// Such as "1 model request, 2 steps with no model".
+std::string cost_summary(const Cost& cost);
 std::string turn_summary(const TurnResult& result);
 
 }  // namespace foregone

@@ -18,10 +18,6 @@ void write_out(std::string_view bytes) {
   if (!write_all(STDOUT_FILENO, bytes) && errno != EPIPE) lost = true;
 }
 
-std::size_t characters(std::string_view text) {
-  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; });
-}
-
 }  // namespace
 
 void out_line(std::string_view text) {
@@ -53,13 +49,13 @@ void table(const std::vector<std::vector<std::string>>& rows) {
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t at = 0; at < row.size(); ++at) widths[at] = std::max(widths[at], characters(row[at]));
+    for (std::size_t at = 0; at < row.size(); ++at) widths[at] = std::max(widths[at], utf8_length(row[at]));
   }
   std::string text;
   for (const auto& row : rows) {
     for (std::size_t at = 0; at < row.size(); ++at) {
       text += row[at];
-      if (at + 1 < row.size()) text.append(widths[at] + 2 - characters(row[at]), ' ');
+      if (at + 1 < row.size()) text.append(widths[at] + 2 - utf8_length(row[at]), ' ');
     }
     text += '\n';
   }

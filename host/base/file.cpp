@@ -79,6 +79,16 @@ Result<std::string> read_file(const fs::path& path, std::size_t limit) {
   return bytes;
 }
 
+Result<void> create_file(const fs::path& path, std::string_view bytes) {
+  const Fd file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE));
+  if (!file && errno == EEXIST)
+    return failure("{} exists already, and is left as it is: rename or delete it first", path.string());
+  if (file && write_all(file.get(), bytes) && ::fsync(file.get()) == 0) return {};
+  const auto why = errno_text();
+  if (file) ::unlink(path.c_str());
+  return failure("cannot write {}: {}", path.string(), why);
+}
+
 Result<void> replace_file_with(int folder, const std::string& name, mode_t mode,
                                const std::function<Result<void>(int)>& fill) {
   const auto draft = ".foregone-" + random_id(10);

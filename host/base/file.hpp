@@ -46,6 +46,10 @@ void refuse_stalled_writes(bool on);
 /// The bytes of a file; fails past `limit`. The reason names the file.
 Result<std::string> read_file(const fs::path& path, std::size_t limit);
 
+/// Writes a new, synced file with the usual mode. It never overwrites one, and a failure leaves none. The
+/// reason names the file.
+Result<void> create_file(const fs::path& path, std::string_view bytes);
+
 /// Replaces `name` in the open folder by a synced file: a reader, or a crash, finds the old bytes or the new.
 Result<void> replace_file_at(int folder, const std::string& name, std::string_view bytes, mode_t mode);
 Result<void> replace_file(const fs::path& path, std::string_view bytes, mode_t mode);

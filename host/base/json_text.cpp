@@ -212,8 +212,28 @@ std::string json_quoted(std::string_view text) {
   return out;
 }
 
+std::string_view json_object_in(std::string_view reply) {
+  const auto braced = [](std::string_view text) {
+    text.remove_prefix(std::min(text.find('{'), text.size()));
+    return text.substr(0, text.rfind('}') + 1);
+  };
+  // A fence may stand inside one of the object's strings, and a brace in the words around a fence.
+  const auto opening = reply.find("```");
+  const auto closing = reply.rfind("```");
+  const bool is_fenced = opening < closing && !trim(reply).starts_with('{') && !is_json_object(braced(reply));
+  return braced(is_fenced ? reply.substr(opening, closing - opening) : reply);
+}
+
 std::string json_array(std::span<const std::string> elements) {
   return fmt::format("[{}]", fmt::join(elements, ","));
+}
+
+void add_element(std::string& elements, std::string_view json) {
+  elements.append(",").append(json);
+}
+
+std::string json_list(std::string_view elements) {
+  return fmt::format("[{}]", elements.substr(elements.empty() ? 0 : 1));
 }
 
 void JsonObjectText::begin(std::string_view key) {

@@ -18,6 +18,10 @@ enum class DuplicateKeys : std::uint8_t { allow, refuse };
 Result<void> check_json(std::string_view text, DuplicateKeys duplicates = DuplicateKeys::allow);
 bool is_json_object(std::string_view text);
 
+/// The object in a model's reply, which may have it in a code fence or between words. It is not checked, and
+/// is empty if the reply has no braces.
+std::string_view json_object_in(std::string_view reply);
+
 struct JsonMember {
   std::string key;
   std::string_view value;  ///< Source text, without surrounding white space.
@@ -40,6 +44,10 @@ std::string compact_json(std::string_view value);
 std::string json_quoted(std::string_view text);
 /// The array of `elements`, each of which is JSON text.
 std::string json_array(std::span<const std::string> elements);
+/// Appends an element, with a comma before it.
+void add_element(std::string& elements, std::string_view json);
+/// The JSON list of what `add_element` has gathered.
+std::string json_list(std::string_view elements);
 
 /// Writes a JSON object from parts, some of which are JSON text already.
 class JsonObjectText {

@@ -7,7 +7,8 @@ namespace foregone {
 /// A library that is opened at run time, and stays loaded as long as the process lives.
 class SharedLibrary {
  public:
-  /// `name` is a path or a soname. This and `find` throw `Error`: `complaint`, then the dynamic linker's words.
+  /// `name` is a path or a soname. This and `find` throw `Error`: `complaint`, then the dynamic linker's
+  /// words.
   SharedLibrary(const std::string& name, std::string complaint);
 
   template <class Function>

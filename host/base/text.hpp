@@ -23,6 +23,9 @@ std::string valid_utf8(std::string_view bytes);
 /// character but tab and line feed.
 std::string printable(std::string_view bytes);
 
+/// How many characters `text`, which is valid UTF-8, has.
+std::size_t utf8_length(std::string_view text);
+
 /// The longest start of `text` that has at most `limit` bytes and ends between characters.
 std::string_view utf8_prefix(std::string_view text, std::size_t limit);
 

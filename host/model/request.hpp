@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "host/session/event.hpp"
 #include "host/session/conversation.hpp"
+#include "host/session/event.hpp"
 #include "host/tools/tool_registry.hpp"
 
 namespace foregone {

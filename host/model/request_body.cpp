@@ -27,14 +27,6 @@ std::vector<std::string_view> RequestBody::parts() const {
   return parts;
 }
 
-void add_element(std::string& elements, std::string_view json) {
-  elements.append(",").append(json);
-}
-
-std::string json_list(std::string_view elements) {
-  return fmt::format("[{}]", elements.substr(elements.empty() ? 0 : 1));
-}
-
 std::string wire_name(std::string_view name) {
   constexpr std::size_t kLongest = 64;
   std::string safe(name.empty() ? "_" : name.substr(0, kLongest));

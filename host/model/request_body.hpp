@@ -33,11 +33,6 @@ struct RequestBody {
   [[nodiscard]] std::vector<std::string_view> parts() const;
 };
 
-/// Appends an element, with a comma before it.
-void add_element(std::string& elements, std::string_view json);
-/// The JSON list of what `add_element` has gathered.
-std::string json_list(std::string_view elements);
-
 /// A name that any provider accepts, whatever a model has made up.
 std::string wire_name(std::string_view name);
 /// `text`, or a stand-in if it is blank, which providers refuse.

@@ -5,11 +5,11 @@
 #include "host/base/json_text.hpp"
 #include "host/base/log.hpp"
 #include "host/base/text.hpp"
-#include "host/plugin/row_schema.hpp"
 #include "host/config/trust.hpp"
 #include "host/config/yaml.hpp"
 #include "host/plugin/library.hpp"
 #include "host/plugin/plugin.hpp"
+#include "host/plugin/row_schema.hpp"
 #include "host/storage/home.hpp"
 
 namespace foregone {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "host/plugin/config.hpp"
 #include "host/model/models.hpp"
+#include "host/plugin/config.hpp"
 #include "host/plugin/plugin.hpp"
 #include "host/plugin/waterfall.hpp"
 #include "host/session/session_log.hpp"

@@ -11,8 +11,8 @@
 #include <boost/asio/use_awaitable.hpp>
 #include <csignal>
 
-#include "host/base/text.hpp"
 #include "host/base/registration.hpp"
+#include "host/base/text.hpp"
 
 namespace foregone {
 namespace {

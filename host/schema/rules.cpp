@@ -4,6 +4,8 @@
 #include <set>
 #include <unordered_set>
 
+#include "host/base/text.hpp"
+
 namespace foregone::schema {
 namespace {
 
@@ -17,7 +19,7 @@ std::optional<std::size_t> size_of(const json::value& value, json::kind kind) {
   if (value.kind() != kind) return std::nullopt;
   if (value.is_array()) return value.get_array().size();
   if (value.is_object()) return value.get_object().size();
-  return std::ranges::count_if(value.get_string(), [](char byte) { return (byte & 0xC0) != 0x80; });
+  return utf8_length(value.get_string());
 }
 
 bool refuse_key(Check& check, const json::value& object, const std::string& key,

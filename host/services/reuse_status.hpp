@@ -20,16 +20,17 @@ struct ReuseCounters {
 };
 
 /// Each counter, under the name that users see.
-inline constexpr auto kReuseCounters = std::to_array<std::pair<std::string_view, std::int64_t ReuseCounters::*>>({
-    {"requests", &ReuseCounters::requests},
-    {"substitutions", &ReuseCounters::substitutions},
-    {"certificates", &ReuseCounters::certificates},
-    {"uncertified", &ReuseCounters::uncertified},
-    {"banksAuthored", &ReuseCounters::banks_authored},
-    {"banksRejected", &ReuseCounters::banks_rejected},
-    {"invalidBanks", &ReuseCounters::invalid_banks},
-    {"deferrals", &ReuseCounters::deferrals},
-});
+inline constexpr auto kReuseCounters =
+    std::to_array<std::pair<std::string_view, std::int64_t ReuseCounters::*>>({
+        {"requests", &ReuseCounters::requests},
+        {"substitutions", &ReuseCounters::substitutions},
+        {"certificates", &ReuseCounters::certificates},
+        {"uncertified", &ReuseCounters::uncertified},
+        {"banksAuthored", &ReuseCounters::banks_authored},
+        {"banksRejected", &ReuseCounters::banks_rejected},
+        {"invalidBanks", &ReuseCounters::invalid_banks},
+        {"deferrals", &ReuseCounters::deferrals},
+    });
 
 /// The figures of decision reuse, from every process that uses this home. The service is there even when
 /// reuse is off or its row is disabled. Figures are of all sessions if `session` is empty, and zero for an

@@ -44,6 +44,8 @@ struct ToolRun {
   bool may_leave_sandbox = false;
 
   [[nodiscard]] json::object parsed() const { return or_throw(parse_json_object(arguments)); }
+  /// What this very call can do. There must be a `tool`.
+  [[nodiscard]] Effect effect() const { return tool->effect_of ? tool->effect_of(parsed()) : tool->effect; }
 };
 
 struct Verdict {

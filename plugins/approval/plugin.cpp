@@ -45,7 +45,7 @@ class Approvals {
 
   Task<Verdict> judge(ToolRun& run, Next<PreExecute> next) {
     const auto arguments = run.parsed();
-    const auto effect = run.tool->effect_of ? run.tool->effect_of(arguments) : run.tool->effect;
+    const auto effect = run.effect();
     auto verdict = co_await decide(run, effect, arguments);
     if (!verdict.allowed) co_return verdict;
     run.may_leave_sandbox = effect == Effect::leaves_sandbox;

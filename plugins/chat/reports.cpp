@@ -12,26 +12,11 @@ namespace {
 
 constexpr std::int64_t kSessionsListed = 15;
 
-/// All of a session's turns, as if they were one.
-TurnResult total_of(const Conversation& conversation) {
-  TurnResult total;
-  const auto count_request = [&](const Usage& usage) {
-    ++total.model_requests;
-    total.usage += usage;
-  };
-  for (const auto& entry : conversation.entries()) {
-    if (const auto* aside = std::get_if<Aside>(&entry)) count_request(aside->usage);
-    const auto* message = std::get_if<AssistantMessage>(&entry);
-    if (message != nullptr && message->from_model()) count_request(message->usage);
-    if (message != nullptr && !message->from_model()) ++total.substitutions;
-  }
-  return total;
-}
-
 std::string reuse_figures(ReuseStatus& reuse, std::string_view session) {
   if (!reuse.enabled()) return "off";
   const auto counts = reuse.counters(session);
-  return fmt::format("{}, {}, {}", counted(counts.banks_authored, "bank"), counted(counts.certificates, "certificate"), counted(counts.deferrals, "deferral"));
+  return fmt::format("{}, {}, {}", counted(counts.banks_authored, "bank"),
+                     counted(counts.certificates, "certificate"), counted(counts.deferrals, "deferral"));
 }
 
 }  // namespace
@@ -82,7 +67,7 @@ Task<std::string> status_report(Agent& agent) {
   row("workspace", agent.workspace().string());
   row("model", agent.model().empty() ? "none" : agent.model());
   row("context", context_use(agent));
-  row("so far", turn_summary(total_of(agent.conversation())));
+  row("so far", cost_summary(cost_of(agent.conversation())));
   if (auto* reuse = agent.host().find<ReuseStatus>()) row("reuse", reuse_figures(*reuse, agent.id()));
   if (auto* sandbox = agent.host().find<Sandbox>()) {
     const auto probed = co_await sandbox->probe();

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "host/session/event.hpp"
 #include "host/base/async.hpp"
 #include "host/session/conversation.hpp"
+#include "host/session/event.hpp"
 #include "host/tools/tool_registry.hpp"
 #include "prose.hpp"
 #include "wrapper.hpp"

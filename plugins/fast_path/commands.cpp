@@ -8,6 +8,7 @@
 #include "host/base/text.hpp"
 #include "host/process/line_reader.hpp"
 #include "host/services/detectors.hpp"
+#include "host/session/cost.hpp"
 #include "host/session/entry_json.hpp"
 #include "learned/document.hpp"
 
@@ -130,21 +131,14 @@ Task<ExitCode> learn(Invocation& invocation) {
   // The session only records what the lesson cost: it is no conversation to list or resume.
   Agent agent(invocation.host(), {.owner = "detectors"});
   const auto learnt = co_await detectors_of(invocation).learn(agent, std::move(prompt));
-  Usage usage;
-  std::size_t requests = 0;
-  for (const auto& entry : agent.conversation().entries()) {
-    if (const auto* aside = std::get_if<Aside>(&entry)) {
-      usage += aside->usage;
-      ++requests;
-    }
-  }
+  const auto [usage, requests, substitutions] = cost_of(agent.conversation());
   const auto cost =
       fmt::format("{}, {} tokens in, {} out", counted(requests, "model request"), usage.input, usage.output);
   if (!learnt) throw Error("no detector was saved: {} ({})", learnt.error(), cost);
   if (invocation.json()) {
     console::json_line(JsonObjectText()
                            .raw("detection", detection_json(*learnt))
-                           .integer("model_requests", static_cast<std::int64_t>(requests))
+                           .integer("model_requests", requests)
                            .raw("usage", usage_json(usage))
                            .finish());
   } else {

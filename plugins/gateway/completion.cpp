@@ -4,9 +4,9 @@
 #include <map>
 
 #include "host/base/hash.hpp"
+#include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
 #include "host/http/sse.hpp"
-#include "host/model/request_body.hpp"
 #include "message.hpp"
 
 namespace foregone::gateway {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
-#include "host/model/request_body.hpp"
 
 namespace foregone::gateway {
 namespace {

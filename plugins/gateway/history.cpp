@@ -4,8 +4,8 @@
 
 #include "concealment.hpp"
 #include "host/base/hash.hpp"
+#include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
-#include "host/model/request_body.hpp"
 
 namespace foregone::gateway {
 namespace {

@@ -26,7 +26,8 @@ Task<ExitCode> run_gateway(Invocation& invocation) {
   host.find<Panel>();
   auto options = listen_options(invocation);
   options.advice = "Give your agent this address with /v1 as its base URL, and the token as its API key.";
-  // No `Role::server` plugin is mounted: every client holds the token, and none may run tools on this machine.
+  // No `Role::server` plugin is mounted: every client holds the token, and none may run tools on this
+  // machine.
   co_await server.serve(host.home(), std::move(options));
   co_return ExitCode::done;
 }

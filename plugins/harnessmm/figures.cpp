@@ -59,7 +59,8 @@ std::string point(std::int64_t step, std::int64_t substitutions) {
 
 ReuseCounters Figures::Totals::counters() {
   ReuseCounters found;
-  for (const auto& [name, member] : kReuseCounters) found.*member = families[Tally::kCounters][std::string(name)];
+  for (const auto& [name, member] : kReuseCounters)
+    found.*member = families[Tally::kCounters][std::string(name)];
   return found;
 }
 
@@ -196,8 +197,7 @@ std::string Figures::panel_json(std::string_view session) {
     routines.integer(name, found.families[Tally::kRoutines][name]);
   part.raw("routines", routines.finish());
   out.raw("status", merged(status_json(found), part.finish()));
-  part.raw("guardHitRate",
-           hit_rate(counts.substitutions, counts.deferrals + counts.uncertified));
+  part.raw("guardHitRate", hit_rate(counts.substitutions, counts.deferrals + counts.uncertified));
   out.raw("diagnostics", part.raw("rejection", found.json(Tally::kReasons)).finish());
   out.raw("banks", newest("reuse_banks", "json_object('id',bank,'session',session,'at',at,'step',step), view",
                           "true", session, kBanks));

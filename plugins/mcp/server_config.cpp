@@ -4,9 +4,9 @@
 
 #include "host/base/log.hpp"
 #include "host/base/text.hpp"
-#include "host/plugin/row_schema.hpp"
 #include "host/config/yaml.hpp"
 #include "host/plugin/plugin.hpp"
+#include "host/plugin/row_schema.hpp"
 
 namespace foregone::mcp {
 namespace {

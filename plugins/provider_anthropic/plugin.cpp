@@ -7,10 +7,9 @@ namespace foregone {
 namespace {
 
 void apply(Context& context) {
-  const WireFormat format{Wire::anthropic, "/v1/messages", provider_anthropic::encode_request,
-                               []() -> std::unique_ptr<ReplyAssembly> {
-                                 return std::make_unique<provider_anthropic::Assembly>();
-                               }};
+  const WireFormat format{
+      Wire::anthropic, "/v1/messages", provider_anthropic::encode_request,
+      []() -> std::unique_ptr<ReplyAssembly> { return std::make_unique<provider_anthropic::Assembly>(); }};
   context.keep(add_http_providers(context.host().models(), format));
 }
 

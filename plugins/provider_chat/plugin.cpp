@@ -7,8 +7,9 @@ namespace foregone {
 namespace {
 
 void apply(Context& context) {
-  const WireFormat format{Wire::chat, "/chat/completions", encode_chat_request,
-                      []() -> std::unique_ptr<ReplyAssembly> { return std::make_unique<ChatAssembly>(); }};
+  const WireFormat format{
+      Wire::chat, "/chat/completions", encode_chat_request,
+      []() -> std::unique_ptr<ReplyAssembly> { return std::make_unique<ChatAssembly>(); }};
   context.keep(add_http_providers(context.host().models(), format));
 }
 

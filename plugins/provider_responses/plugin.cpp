@@ -7,10 +7,9 @@ namespace foregone {
 namespace {
 
 void apply(Context& context) {
-  const WireFormat format{Wire::responses, "/responses", provider_responses::encode_request,
-                               []() -> std::unique_ptr<ReplyAssembly> {
-                                 return std::make_unique<provider_responses::Assembly>();
-                               }};
+  const WireFormat format{
+      Wire::responses, "/responses", provider_responses::encode_request,
+      []() -> std::unique_ptr<ReplyAssembly> { return std::make_unique<provider_responses::Assembly>(); }};
   context.keep(add_http_providers(context.host().models(), format));
 }
 

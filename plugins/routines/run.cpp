@@ -17,15 +17,10 @@ constexpr std::size_t kStepsBytes = std::size_t{32} << 10U;
 constexpr std::size_t kOutputBytes = std::size_t{8} << 10U;
 constexpr std::size_t kDescriptionBytes = 120;
 
-Task<> nothing(Agent& /*agent*/) {
-  co_return;
-}
-
 /// Runs a routine in the agent's session, under a message that shows a model what the results are of.
 Task<RoutineRun> perform(Agent& agent, const Routine& routine) {
   auto& engine = agent.host().get<RoutineEngine>();
-  // Tools such as those of MCP servers are there only once a turn has started.
-  co_await agent.host().events().run<TurnStart>(agent, nothing);
+  co_await agent.get_ready();
   if (const auto fault = engine.check(agent, routine.steps)) throw UsageError("{}", routine.explain(*fault));
   agent.append(UserMessage{
       fmt::format("Routine {}{}{}\nIts steps: {}\nThe host ran them, with these results:", routine.name,

@@ -1,6 +1,5 @@
 #include "shelf.hpp"
 
-#include <fcntl.h>
 #include <algorithm>
 #include <cctype>
 
@@ -100,12 +99,7 @@ fs::path Shelf::add(std::string_view name, std::string_view text) const {
   refuse_links();
   fs::create_directories(folder());
   auto file = folder() / fmt::format("{}.yml", name);
-  const Fd out(::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!out) throw Error("cannot create {}: {}", file.string(), errno_text());
-  if (const auto written = write_all(out.get(), text); !written) {
-    fs::remove(file);
-    throw Error("cannot write {}: {}", file.string(), written.error());
-  }
+  or_throw(create_file(file, text));
   return file;
 }
 

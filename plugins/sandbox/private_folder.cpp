@@ -6,8 +6,8 @@
 #include <unistd.h>
 #include <utility>
 
-#include "host/base/hash.hpp"
 #include "host/base/file.hpp"
+#include "host/base/hash.hpp"
 #include "policy.hpp"
 
 namespace foregone::sandbox {

@@ -1,7 +1,7 @@
 // The row `serve`: the HTTP server's settings, and the command that runs it.
 #include "host/base/embedded.hpp"
-#include "host/plugin/listen_options.hpp"
 #include "host/plugin/context.hpp"
+#include "host/plugin/listen_options.hpp"
 #include "host/services/panel.hpp"
 #include "host/services/web_front_end.hpp"
 

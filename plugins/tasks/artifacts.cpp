@@ -59,7 +59,7 @@ bool enter_folder(Fd& folder, const fs::path& name) {
 }
 
 /// False if something other than these bytes has that name. The file appears whole, or not at all.
-bool create_file(const Fd& folder, const fs::path& name, std::string_view bytes, mode_t mode) {
+bool claim_file(const Fd& folder, const fs::path& name, std::string_view bytes, mode_t mode) {
   if (::faccessat(folder.get(), name.c_str(), F_OK, AT_SYMLINK_NOFOLLOW) == 0) {
     const auto there = read_regular(folder, name, bytes.size());
     return there && there->bytes == bytes;
@@ -131,7 +131,7 @@ std::string place_file(const fs::path& into, const fs::path& name, std::string_v
       placed /= first_free(part, [&](const fs::path& free) { return enter_folder(folder, free); });
     const mode_t mode = executable ? ACCESSPERMS : DEFFILEMODE;
     return placed / first_free(name.filename(),
-                               [&](const fs::path& free) { return create_file(folder, free, bytes, mode); });
+                               [&](const fs::path& free) { return claim_file(folder, free, bytes, mode); });
   } catch (const Error& error) {
     throw Error("cannot write {}: {}", (into / name).string(), error.what());
   }

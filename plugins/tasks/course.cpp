@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "briefs.hpp"
+#include "host/base/file.hpp"
 #include "host/base/log.hpp"
 #include "host/base/text.hpp"
-#include "host/base/file.hpp"
 #include "specialist.hpp"
 
 namespace foregone::tasks {

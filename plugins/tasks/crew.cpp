@@ -7,14 +7,6 @@
 namespace foregone::tasks {
 namespace {
 
-std::optional<Cost> cost_of(const Entry& entry) {
-  if (const auto* aside = std::get_if<Aside>(&entry)) return Cost{aside->usage, 1};
-  const auto* message = std::get_if<AssistantMessage>(&entry);
-  if (message == nullptr) return std::nullopt;
-  if (message->from_model()) return Cost{message->usage, 1};
-  return message->origin == AssistantMessage::kReuse ? std::optional(Cost{.substitutions = 1}) : std::nullopt;
-}
-
 struct Witness {
   Journal* journal;
   std::string_view role;

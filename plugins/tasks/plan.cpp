@@ -5,25 +5,15 @@
 
 #include "host/base/embedded.hpp"
 #include "host/base/file.hpp"
+#include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
 #include "host/schema/schema.hpp"
 
 namespace foregone::tasks {
 namespace {
 
-/// A reply that is not bare JSON may have it in a code fence, or between words.
-std::string_view object_in(std::string_view reply) {
-  constexpr std::string_view kFence = "```";
-  reply = trim(reply);
-  const auto opening = reply.find(kFence);
-  const auto closing = reply.rfind(kFence);
-  if (!reply.starts_with('{') && opening < closing) reply = reply.substr(opening, closing - opening);
-  reply.remove_prefix(std::min(reply.find('{'), reply.size()));
-  return reply.substr(0, reply.rfind('}') + 1);
-}
-
 Result<json::object> checked_reply(std::string_view reply, std::string_view schema) {
-  const auto text = object_in(reply);
+  const auto text = json_object_in(reply);
   if (text.empty()) return failure("it holds no JSON object");
   auto fields = parse_json_object(text);
   if (!fields) return fields;

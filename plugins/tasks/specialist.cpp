@@ -4,9 +4,9 @@
 #include <array>
 
 #include "briefs.hpp"
-#include "host/model/prefix_draft.hpp"
 #include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
+#include "host/model/prefix_draft.hpp"
 #include "host/services/sandbox.hpp"
 
 namespace foregone::tasks {
@@ -59,9 +59,7 @@ void fit_tools(PrefixDraft& draft) {
 
 /// Nobody is asked. `--allow-fetch` is the user's word for `fetch`, which is on offer only with it.
 Task<Approval> approve(ApprovalRequest request) {
-  const auto& tool = *request.run->tool;
-  const auto effect = tool.effect_of ? tool.effect_of(request.run->parsed()) : tool.effect;
-  if (effect != Effect::leaves_sandbox || tool.spec.name == kFetch)
+  if (request.run->effect() != Effect::leaves_sandbox || request.run->tool->spec.name == kFetch)
     co_return Approval{Approval::Choice::once};
   co_return Approval{Approval::Choice::deny, "a Specialist cannot leave the sandbox"};
 }

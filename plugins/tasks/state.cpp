@@ -94,13 +94,6 @@ std::string_view name_of(Progress progress) {
   return kProgresses.at(std::to_underlying(progress));
 }
 
-Cost& Cost::operator+=(const Cost& other) {
-  usage += other.usage;
-  model_requests += other.model_requests;
-  substitutions += other.substitutions;
-  return *this;
-}
-
 const Subtask& Round::at(std::int64_t index) const {
   return subtasks.at(std::ranges::find(subtasks, index, &Subtask::index) - subtasks.begin());
 }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "host/base/json.hpp"
-#include "host/session/entry.hpp"
+#include "host/session/cost.hpp"
 #include "plan.hpp"
 
 namespace foregone::tasks {
@@ -22,14 +22,6 @@ enum class Status : std::uint8_t { running, passed, failed, interrupted, error }
 enum class Progress : std::uint8_t { waiting, running, done, failed, skipped };
 std::string_view name_of(Status status);
 std::string_view name_of(Progress progress);
-
-struct Cost {
-  Usage usage;
-  int model_requests = 0;
-  int substitutions = 0;
-
-  Cost& operator+=(const Cost& other);
-};
 
 struct Artifact {
   std::string name;

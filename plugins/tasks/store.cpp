@@ -3,8 +3,8 @@
 #include <fcntl.h>
 
 #include "host/base/clock.hpp"
-#include "host/base/text.hpp"
 #include "host/base/file.hpp"
+#include "host/base/text.hpp"
 
 namespace foregone::tasks {
 namespace {

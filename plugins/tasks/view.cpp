@@ -123,9 +123,7 @@ std::vector<Line> summary_of(const State& state) {
   if (!paths.empty())
     lines.push_back({fmt::format("Delivered to {}: {}", printable(state.out), fmt::join(paths, ", "))});
   const auto add = [&](std::string_view name, const Cost& cost) {
-    const TurnResult turn{
-        .model_requests = cost.model_requests, .substitutions = cost.substitutions, .usage = cost.usage};
-    lines.push_back({fmt::format("  {:<11}{}", name, turn_summary(turn))});
+    lines.push_back({fmt::format("  {:<11}{}", name, cost_summary(cost))});
   };
   for (const auto role : {kPlanner, kSpecialist, kEvaluator, kReporter}) {
     if (const auto cost = state.costs.find(role); cost != state.costs.end()) add(role, cost->second);

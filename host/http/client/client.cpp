@@ -220,7 +220,8 @@ Task<ClientResponse> send(ClientRequest request) {
   const auto destination = destination_of(request.url);
   const auto head = request_head(request, destination);
   request.body.insert(request.body.begin(), head);
-  const auto key = request.admits ? "" : fmt::format("{} {}", destination.server.tls, destination.server.authority());
+  const auto key =
+      request.admits ? "" : fmt::format("{} {}", destination.server.tls, destination.server.authority());
 
   auto transfer = co_await take_idle(key);
   for (;;) {

@@ -16,8 +16,8 @@ class Home;
 struct ListenOptions {
   std::optional<std::uint16_t> port;  ///< 0 picks a free one.
   std::string bind;
-  std::string page = "/";      ///< Where the printed link leads.
-  std::string advice;          ///< A line for stderr, after the link.
+  std::string page = "/";  ///< Where the printed link leads.
+  std::string advice;      ///< A line for stderr, after the link.
 };
 
 /// The service on which plugins mount routes. No request reaches one but through the fence.
@@ -37,8 +37,8 @@ class HttpServer {
 
   Registration add(Route route) { return routes_.add(std::move(route)); }
 
-  /// Prints the link on stdout, with the token of `home`, and serves until it is cancelled. That is its normal
-  /// end: it lets requests in flight finish, and returns with the cancellation cleared.
+  /// Prints the link on stdout, with the token of `home`, and serves until it is cancelled. That is its
+  /// normal end: it lets requests in flight finish, and returns with the cancellation cleared.
   Task<> serve(Home& home, ListenOptions options);
 
  private:

@@ -27,11 +27,8 @@ constexpr std::string_view kExaminer =
 {"tests":[{"prompt":"...","value":"the bare answer, in the form described"},{"prompt":"...","value":null}]}
 Include each example verbatim; at least 5 more in exactly the same wording with other inputs, among them edge cases and the largest that you are sure of; and at least 3 near misses with the value null: prompts that look alike but have invalid input or ask for something else.)";
 
-/// The JSON object in a reply, which models like to put in a code fence.
 std::string_view object_in(std::string_view reply) {
-  const auto first = reply.find('{');
-  const auto last = reply.rfind('}');
-  const auto object = first < last && last != reply.npos ? reply.substr(first, last - first + 1) : "";
+  const auto object = json_object_in(reply);
   return is_json_object(object) ? object : "{}";
 }
 

@@ -1,6 +1,5 @@
 #include "store.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 #include <algorithm>
 
@@ -237,15 +236,7 @@ fs::path Store::promote(const StoredDetector& candidate) {
   std::error_code reported_by_open;
   fs::create_directories(folder_, reported_by_open);
   auto file = file_of(candidate.name);
-  const Fd fd(::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!fd && errno == EEXIST)
-    throw Error("{} exists already, and is left as it is: rename or delete it first", file.string());
-  if (!fd) throw Error("cannot write {}: {}", file.string(), errno_text());
-  if (!write_all(fd.get(), text) || ::fsync(fd.get()) != 0) {
-    const auto why = errno_text();
-    ::unlink(file.c_str());
-    throw Error("cannot write {}: {}", file.string(), why);
-  }
+  or_throw(create_file(file, text));
   trust(home_, file, text);
   tables().run("DELETE FROM detector_sessions WHERE sha256=?", {candidate.sha256});
   erase(candidate);

@@ -40,6 +40,11 @@ TEST_CASE("a plan is found bare, in a fence, or between words") {
   CHECK_FALSE(parse_plan("I cannot."));
 }
 
+TEST_CASE("a code fence in an instruction does not cut a plan that follows words") {
+  const auto plan = reply_of({R"({"index":1,"title":"t","instruction":"Run ```make```","artifacts":[]})"});
+  CHECK(parse_plan("The plan: " + plan).value().at(0).instruction == "Run ```make```");
+}
+
 TEST_CASE("a plan that could not be carried out is refused with the reason") {
   CHECK(refusal_of({after(1, "2"), after(2, "1"), subtask(3)}).ends_with("never start: 1, 2"));
   CHECK(refusal_of({after(1, "1")}).contains("cycle"));
