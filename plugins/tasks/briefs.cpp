@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "formats.hpp"
 #include "host/base/text.hpp"
 #include "host/session/conversation.hpp"
 

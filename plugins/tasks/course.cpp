@@ -21,7 +21,7 @@ class Consultant {
  public:
   Consultant(const Crew& crew, std::string_view role, std::string instructions)
       : role_(role), agent_(crew.host, instructed(crew.options_for(role), std::move(instructions))) {
-    crew.journal.log("role_started", {{"role", role}, {"session", agent_.id()}});
+    crew.journal.log(RoleStarted{std::string(role), agent_.id()});
   }
 
   Task<TurnResult> ask(std::string prompt, Answerer answerer = Answerer::model) {
@@ -64,9 +64,8 @@ class Course {
     std::vector<Delivery> delivered;
     co_await offload([&] { delivered = deliver(); });
     const auto& verdict = *state_.rounds.back().verdict;
-    journal_.log("task_ended", {{"status", name_of(verdict.passed ? Status::passed : Status::failed)},
-                                {"error", verdict.passed ? "" : failure_of(verdict)},
-                                {"delivered", to_json(delivered)}});
+    journal_.log(TaskEnded{verdict.passed ? Status::passed : Status::failed,
+                           verdict.passed ? "" : failure_of(verdict), std::move(delivered)});
   }
 
  private:
@@ -94,13 +93,13 @@ class Course {
   /// The fast path has answered the goal.
   void settle_at_once(const std::string& answer) {
     begin_round({{.index = 1, .title = one_line(state_.goal, kLongestTitle), .instruction = state_.goal}});
-    crew_.finish(1, {.progress = Progress::done, .result = answer, .zero_model = true});
-    journal_.log("verdict", to_json(Judgement{.passed = true, .score = kFullScore, .zero_model = true}));
-    journal_.log("reported", {{"text", answer}});
+    journal_.log(SubtaskFinished{1, {.progress = Progress::done, .result = answer, .zero_model = true}});
+    journal_.log(Judgement{.passed = true, .score = kFullScore, .zero_model = true});
+    journal_.log(Reported{answer});
   }
 
-  void begin_round(const std::vector<Assignment>& plan) {
-    journal_.log("planned", {{"round", state_.rounds.size() + 1}, {"subtasks", to_json(plan)}});
+  void begin_round(std::vector<Assignment> plan) {
+    journal_.log(Planned{std::ssize(state_.rounds) + 1, std::move(plan)});
   }
 
   Task<> work() {
@@ -112,7 +111,8 @@ class Course {
   }
 
   Task<> settle(const Subtask& subtask) {
-    crew_.finish(subtask.index, co_await outcome_of(subtask));
+    auto outcome = co_await outcome_of(subtask);
+    journal_.log(SubtaskFinished{subtask.index, std::move(outcome)});
     one_ended_.notify();
   }
 
@@ -138,7 +138,7 @@ class Course {
       const auto turn = co_await evaluator.ask(co_await read_dossier());
       verdict = co_await evaluator.checked(turn.text, parse_judgement);
     }
-    journal_.log("verdict", to_json(*verdict));
+    journal_.log(*verdict);
   }
 
   Task<> report() {
@@ -150,7 +150,7 @@ class Course {
     // Whatever the Reporter says, a reader of the report alone learns of the failure.
     if (const auto& verdict = *state_.rounds.back().verdict; !verdict.passed)
       text = fmt::format("> Warning: {}\n\n{}", failure_of(verdict), text);
-    journal_.log("reported", {{"text", text}});
+    journal_.log(Reported{std::move(text)});
   }
 
   [[nodiscard]] std::string failure_of(const Judgement& verdict) const {
@@ -185,9 +185,8 @@ class Course {
 
 ExitCode end_early(Journal& journal, const std::exception& error) {
   const bool cancelled = is_cancellation(error);
-  journal.log("task_ended", {{"status", name_of(cancelled ? Status::interrupted : Status::error)},
-                             {"error", cancelled ? "interrupted" : valid_utf8(error.what())},
-                             {"delivered", json::array()}});
+  journal.log(cancelled ? TaskEnded{Status::interrupted, "interrupted"}
+                        : TaskEnded{Status::error, valid_utf8(error.what())});
   if (cancelled) return ExitCode::interrupted;
   return dynamic_cast<const UsageError*>(&error) != nullptr ? ExitCode::usage : ExitCode::failed;
 }

@@ -13,19 +13,13 @@ struct Witness {
   std::optional<std::int64_t> index;
 
   void operator()(const Logged& logged) const {
-    const auto cost = cost_of(*logged.entry);
-    if (!cost) return;
-    json::object fields{{"role", role}, {"usage", to_json(*cost)}};
-    if (index) fields["index"] = *index;
-    journal->log("usage", fields);
+    if (const auto cost = cost_of(*logged.entry)) journal->log(Spent{std::string(role), *cost, index});
   }
   void operator()(const CallStarted& call) const {
-    if (!index) return;
-    journal->log("subtask_step",
-                 {{"index", *index}, {"text", call.description}, {"no_model", !call.message->from_model()}});
+    if (index) journal->log(SubtaskStep{*index, std::string(call.description), !call.message->from_model()});
   }
   void operator()(const Retrying& retry) const { (*this)(Notice{retry_notice(retry)}); }
-  void operator()(const Notice& notice) const { journal->log("notice", {{"text", valid_utf8(notice.text)}}); }
+  void operator()(const Notice& notice) const { journal->log(Remark{valid_utf8(notice.text)}); }
   void operator()(const auto& /*delta*/) const {}
 };
 
@@ -40,12 +34,6 @@ AgentOptions Crew::options_for(std::string_view role, std::optional<std::int64_t
           .observer =
               [witness = Witness{&journal, role, index}](const Event& event) { std::visit(witness, event); },
           .offers = [](const Tool& /*tool*/) { return false; }};
-}
-
-void Crew::finish(std::int64_t index, const Outcome& outcome) const {
-  auto fields = to_json(outcome);
-  fields["index"] = index;
-  journal.log("subtask_finished", fields);
 }
 
 void throw_if_fatal(const TurnResult& turn) {

@@ -28,7 +28,6 @@ struct Crew {
   /// it does and costs goes into the journal.
   [[nodiscard]] AgentOptions options_for(std::string_view role,
                                          std::optional<std::int64_t> index = std::nullopt) const;
-  void finish(std::int64_t index, const Outcome& outcome) const;
 };
 
 /// Throws what no other plan could mend: an interruption, a log that cannot be written, or bad usage such as

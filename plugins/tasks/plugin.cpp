@@ -1,4 +1,5 @@
 // Task mode: `foregone task`, `foregone tasks`, and the service behind them.
+#include "formats.hpp"
 #include "host/agent/front_end.hpp"
 #include "host/base/console.hpp"
 #include "host/base/embedded.hpp"
@@ -66,8 +67,8 @@ Task<ExitCode> run(Invocation& invocation) {
   Host host(options);
   auto& service = service_of(host);
   View view;
-  const auto watcher = [&](const State& state, const json::object& event) {
-    invocation.json() ? console::json_line(json_text(event)) : view.show(state, event);
+  const auto watcher = [&](const State& state, const Record& record) {
+    invocation.json() ? console::json_line(record_json(record)) : view.show(state, record.event);
   };
   const auto journal = resumed.empty() ? service.create(order, watcher) : service.reopen(resumed, watcher);
   const auto code = co_await service.run(*journal);
@@ -82,9 +83,8 @@ Task<ExitCode> list(Invocation& invocation) {
   const auto found = Store(host.home()).list(all ? fs::path() : host.workspace(), kListed);
   std::vector<std::vector<std::string>> rows{{"ID", "STARTED", "STATUS", "GOAL"}};
   for (const auto& task : found) {
-    if (invocation.json()) console::json_line(json_text(task));
-    rows.push_back({std::string(text_at(task, "id")), std::string(text_at(task, "created")),
-                    std::string(text_at(task, "status")), one_line(text_at(task, "goal"), kGoalColumnBytes)});
+    if (invocation.json()) console::json_line(summary_json(task));
+    rows.push_back({task.id, task.created, task.status, one_line(task.goal, kGoalColumnBytes)});
   }
   if (invocation.json()) co_return ExitCode::done;
   if (found.empty()) {
@@ -98,7 +98,7 @@ Task<ExitCode> list(Invocation& invocation) {
 Task<ExitCode> show(Invocation& invocation) {
   const auto state = named_task(invocation, invocation.value("ID"));
   if (invocation.json()) {
-    console::json_line(json_text(to_json(state)));
+    console::json_line(state_json(state));
     co_return ExitCode::done;
   }
   for (const auto& line : tree_of(state)) console::out_line(line.text);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "course.hpp"
+#include "formats.hpp"
 #include "host/base/hash.hpp"
 #include "host/base/log.hpp"
 #include "host/base/text.hpp"
@@ -56,13 +57,14 @@ std::unique_ptr<Journal> Service::create(const TaskOrder& order, Journal::Watche
   check_out(out);
   check_models();
   auto journal = std::make_unique<Journal>(store_, id, std::move(watcher));
-  journal->log("task_started", {{"task", id},
-                                {"goal", goal},
-                                {"workspace", valid_utf8(host_.workspace().native())},
-                                {"out", out.native()},
-                                {"allow_fetch", order.allow_fetch},
-                                {"model", host_.models().default_model()},
-                                {"redirected", has_base_url(host_, host_.models().default_model())}});
+  const auto& model = host_.models().default_model();
+  journal->log(TaskStarted{.id = id,
+                           .goal = goal,
+                           .workspace = valid_utf8(host_.workspace().native()),
+                           .out = out.native(),
+                           .model = model,
+                           .redirected = has_base_url(host_, model),
+                           .allow_fetch = order.allow_fetch});
   return journal;
 }
 
@@ -76,7 +78,7 @@ std::unique_ptr<Journal> Service::reopen(std::string_view id, Journal::Watcher w
   if (state.is_over()) return journal;
   if (state.redirected && host_.models().default_model().empty() && !has_base_url(host_, state.model))
     throw UsageError("task {} began with --base-url: give that again, or name a model with -m", id);
-  journal->log("task_resumed");
+  journal->log(TaskResumed{});
   return journal;
 }
 
@@ -85,7 +87,7 @@ Task<ExitCode> Service::run(Journal& journal) {
 }
 
 Journal::Watcher Service::waker() {
-  return [this](const State& /*state*/, const json::object& /*event*/) { logged_.notify(); };
+  return [this](const State& /*state*/, const Record& /*record*/) { logged_.notify(); };
 }
 
 std::string Service::start(TaskOrder order) {
@@ -138,12 +140,12 @@ void Service::erase(std::string_view id) {
 
 std::vector<std::string> Service::list(const fs::path& workspace, std::int64_t limit) {
   std::vector<std::string> lines;
-  for (const auto& summary : store_.list(workspace, limit)) lines.push_back(json_text(summary));
+  for (const auto& summary : store_.list(workspace, limit)) lines.push_back(summary_json(summary));
   return lines;
 }
 
 std::optional<std::string> Service::snapshot(std::string_view id) {
-  return store_.has(id) ? std::optional(json_text(to_json(store_.load(id)))) : std::nullopt;
+  return store_.has(id) ? std::optional(state_json(store_.load(id))) : std::nullopt;
 }
 
 Task<std::vector<std::string>> Service::events(std::string id, std::int64_t from) {

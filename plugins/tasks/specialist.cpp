@@ -88,7 +88,7 @@ AgentOptions confined_to(const fs::path& folder, const Crew& crew, const Subtask
 Task<Outcome> work(Crew crew, const Subtask& subtask, AgentOptions options) {
   Agent agent(crew.host, std::move(options));
   agent.state<Badge>().is_specialist = true;
-  crew.journal.log("subtask_started", {{"index", subtask.index}, {"session", agent.id()}});
+  crew.journal.log(SubtaskStarted{subtask.index, agent.id()});
   // The task may have been killed between the answer and its record.
   if (const auto* last = agent.conversation().last_assistant(); last != nullptr && last->calls.empty()) {
     if (last->cut_short) co_return Outcome{Progress::failed, last->text, "its answer was cut off"};

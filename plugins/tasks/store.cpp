@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "formats.hpp"
 #include "host/base/clock.hpp"
 #include "host/base/file.hpp"
 #include "host/base/text.hpp"
@@ -55,12 +56,12 @@ bool Store::is_locked(std::string_view id) const {
   return file && ::fcntl(file.get(), F_OFD_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
 }
 
-void Store::append(const State& state, std::string_view event) {
+void Store::append(const State& state, const Record& record) {
   auto transaction = tables().write(state.is_over() ? Durability::synced : Durability::written);
   tables().run(
       "INSERT INTO tasks VALUES(?1,?2,?3,?4,?5) ON CONFLICT(id) DO UPDATE SET status=?4 WHERE status<>?4",
       {state.id, state.workspace, one_line(state.goal, kTitleBytes), name_of(state.status), state.created});
-  tables().run("INSERT INTO task_events VALUES(?,?,?)", {state.id, state.events - 1, event});
+  tables().run("INSERT INTO task_events VALUES(?,?,?)", {state.id, record.position, record_json(record)});
   transaction.commit();
 }
 
@@ -86,25 +87,23 @@ State Store::load(std::string_view id) {
   // Asked first, so that a task which ends meanwhile is not taken for dead.
   const bool alive = is_locked(id);
   State state;
-  for (const auto& event : events(id, 0, kAll)) state.apply(or_throw(parse_json_object(event)));
+  for (const auto& event : events(id, 0, kAll)) state.apply(parse_record(event));
   if (state.status == Status::running && !alive) state.halt(Status::interrupted);
   return state;
 }
 
-std::vector<json::object> Store::list(const fs::path& workspace, std::int64_t limit) {
+std::vector<Summary> Store::list(const fs::path& workspace, std::int64_t limit) {
   if (!has_tables()) return {};
   auto rows = tables().query(
       "SELECT id, title, workspace, status, created FROM tasks WHERE ?1 IN ('', workspace) "
       "ORDER BY rowid DESC LIMIT ?2",
       {workspace.native(), limit});
-  std::vector<json::object> found;
+  std::vector<Summary> found;
   while (rows.next()) {
-    const bool dead = rows.text(3) == name_of(Status::running) && !is_locked(rows.text(0));
-    found.push_back({{"id", rows.text(0)},
-                     {"goal", rows.text(1)},
-                     {"workspace", rows.text(2)},
-                     {"status", dead ? name_of(Status::interrupted) : rows.text(3)},
-                     {"created", rows.text(4)}});
+    const auto text = [&](int column) { return std::string(rows.text(column)); };
+    auto& task = found.emplace_back(Summary{text(0), text(1), text(2), text(3), text(4)});
+    if (task.status == name_of(Status::running) && !is_locked(task.id))
+      task.status = name_of(Status::interrupted);
   }
   return found;
 }
@@ -114,7 +113,7 @@ std::string Store::resolve(std::string_view name, const fs::path& workspace) {
     const auto newest = list(workspace, 1);
     if (newest.empty())
       throw UsageError("no task has run in {} yet: see `foregone tasks list --all`", workspace.string());
-    return std::string(text_at(newest.front(), "id"));
+    return newest.front().id;
   }
   if (name.empty() || !has_tables()) throw no_such_task(name);
   auto rows = tables().query("SELECT id FROM tasks WHERE id>=?1 AND id<?1||'~'", {ascii_lower(name)});
@@ -137,17 +136,16 @@ Journal::Journal(Store& store, std::string_view id, Watcher watcher)
   if (store.has(id)) state_ = store.load(id);
 }
 
-void Journal::log(std::string_view type, const json::object& fields) {
-  json::object event{{"type", type}, {"position", state_.events}, {"at", timestamp()}};
-  event.insert(fields.begin(), fields.end());
-  state_.apply(event);
+void Journal::log(TaskEvent event) {
+  const Record record{state_.events, timestamp(), std::move(event)};
+  state_.apply(record);
   try {
-    store_.append(state_, json_text(event));
+    store_.append(state_, record);
   } catch (...) {
     --state_.events;  // The event that reports this failure takes the position.
     throw;
   }
-  watcher_(state_, event);
+  watcher_(state_, record);
 }
 
 }  // namespace foregone::tasks

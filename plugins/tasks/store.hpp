@@ -25,8 +25,8 @@ class Store {
   Fd lock(std::string_view id);
   [[nodiscard]] bool is_locked(std::string_view id) const;
 
-  /// `state` has taken in the event already.
-  void append(const State& state, std::string_view event);
+  /// `state` has taken in the record already.
+  void append(const State& state, const Record& record);
   std::vector<std::string> events(std::string_view id, std::int64_t from, std::int64_t limit);
 
   bool has(std::string_view id);
@@ -35,8 +35,8 @@ class Store {
   /// The same. A task whose process has died is `interrupted`.
   State load(std::string_view id);
 
-  /// Newest first, as `schemas/task-summary.json`; of all workspaces if `workspace` is empty.
-  std::vector<json::object> list(const fs::path& workspace, std::int64_t limit);
+  /// Newest first; of all workspaces if `workspace` is empty.
+  std::vector<Summary> list(const fs::path& workspace, std::int64_t limit);
   /// The task that a user means by an id, a unique start of one, or `last`. Throws `UsageError`.
   std::string resolve(std::string_view name, const fs::path& workspace);
   void erase(std::string_view id);
@@ -52,13 +52,13 @@ class Store {
 /// A task that this process has the right to run.
 class Journal {
  public:
-  using Watcher = std::function<void(const State&, const json::object& event)>;
+  using Watcher = std::function<void(const State&, const Record&)>;
 
   /// Of a new task, if the store has none with that id.
   Journal(Store& store, std::string_view id, Watcher watcher);
 
   /// Stores an event, and then tells the watcher.
-  void log(std::string_view type, const json::object& fields = {});
+  void log(TaskEvent event);
   [[nodiscard]] const State& state() const { return state_; }
   [[nodiscard]] fs::path folder() const { return store_.folder(state_.id); }
 

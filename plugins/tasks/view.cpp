@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "formats.hpp"
 #include "host/agent/progress.hpp"
 #include "host/base/console.hpp"
 #include "host/base/text.hpp"
@@ -53,23 +54,30 @@ Line heading_of(const State& state) {
   return {fmt::format("Task {}: {}", state.id, one_line(state.goal, kDetailBytes))};
 }
 
-Line notice_of(const json::object& event) {
-  return {"! " + one_line(text_at(event, "text"), 2 * kDetailBytes), yellow};
+Line line_of(const Remark& remark) {
+  return {"! " + one_line(remark.text, 2 * kDetailBytes), yellow};
 }
 
 /// Empty for an event that is not worth a line.
-std::string plain_line(const State& state, const json::object& event) {
-  const auto type = text_at(event, "type");
-  if (type == "task_started" || type == "task_resumed") return heading_of(state).text;
-  if (type == "notice") return notice_of(event).text;
-  if (state.rounds.empty()) return "";
-  const auto& round = state.rounds.back();
-  if (type == "planned")
-    return fmt::format("Round {}: {}", state.rounds.size(), counted(round.subtasks.size(), "subtask"));
-  if (type == "verdict") return line_of(judgement_from(event), "  Verdict: ").text;
-  if (!type.starts_with("subtask_")) return "";
-  return line_of(round.at(integer_at(event, "index").value_or(0)), "  ").text +
-         (flag_at(event, "no_model") ? "  [no model]" : "");
+std::string plain_line(const State& state, const TaskEvent& event) {
+  const auto subtask = [&](std::int64_t index) { return line_of(state.rounds.back().at(index), "  ").text; };
+  return std::visit(Match{
+                        [&](const TaskStarted&) { return heading_of(state).text; },
+                        [&](const TaskResumed&) { return heading_of(state).text; },
+                        [](const Planned& planned) {
+                          return fmt::format("Round {}: {}", planned.round,
+                                             counted(planned.subtasks.size(), "subtask"));
+                        },
+                        [&](const SubtaskStarted& started) { return subtask(started.index); },
+                        [&](const SubtaskStep& step) {
+                          return subtask(step.index) + (step.no_model ? "  [no model]" : "");
+                        },
+                        [&](const SubtaskFinished& finished) { return subtask(finished.index); },
+                        [](const Remark& remark) { return line_of(remark).text; },
+                        [](const Judgement& verdict) { return line_of(verdict, "  Verdict: ").text; },
+                        [](const auto&) { return std::string(); },
+                    },
+                    event);
 }
 
 /// What has scrolled off the screen cannot be drawn again, so a tall tree shows the part that is at work.
@@ -134,14 +142,14 @@ std::vector<Line> summary_of(const State& state) {
 
 View::View() : live_(::isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb") {}
 
-void View::show(const State& state, const json::object& event) {
+void View::show(const State& state, const TaskEvent& event) {
   if (!live_) {
     if (const auto line = plain_line(state, event); !line.empty()) console::err_line(line);
     return;
   }
-  if (text_at(event, "type") == "notice") {
+  if (const auto* remark = std::get_if<Remark>(&event)) {
     wipe_frame();
-    draw(painted({notice_of(event)}));
+    draw(painted({line_of(*remark)}));
   }
   if (drawing_.running() == 0) drawing_.spawn(draw_soon(&state));
 }

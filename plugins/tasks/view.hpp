@@ -26,7 +26,7 @@ class View {
  public:
   View();
   /// `state` must live until `close`.
-  void show(const State& state, const json::object& event);
+  void show(const State& state, const TaskEvent& event);
   /// Leaves the whole tree on the screen.
   void close(const State& state);
 

@@ -7,7 +7,6 @@
 #include "document.hpp"
 #include "host/base/hash.hpp"
 #include "host/base/text.hpp"
-#include "host/config/trust.hpp"
 
 namespace foregone::fast_path {
 namespace {
@@ -98,36 +97,40 @@ void Store::refresh() {
   std::error_code absent;
   const auto files =
       fs::is_directory(folder_, absent) ? acceptances(home_, folder_) : std::vector<Acceptance>();
-  const auto enlist = [&](std::string_view name, Tier tier, const Rows& row) {
-    if (!row.text(2).empty()) return;
-    index_.add(row.text(1), listed_.size());
-    listed_.push_back({std::string(name), tier, Trigger(std::string(row.text(0)))});
-  };
   if (!files.empty() || has_tables()) {
-    auto& database = tables();
-    const auto enlist_known = [&](const Acceptance& file) {
-      auto row =
-          database.query("SELECT trigger, keys, set_aside FROM detectors WHERE sha256=?", {file.sha256});
-      const bool known = row.next();
-      if (known) enlist(name_in(folder_, file.path), Tier::promoted, row);
-      return known;
-    };
-    std::vector<Acceptance> unread;
-    {
-      auto view = database.read();
-      for (const auto& file : files) {
-        if (!name_in(folder_, file.path).empty() && !enlist_known(file)) unread.push_back(file);
-      }
-      view.commit();
-    }
-    for (const auto& file : unread) {
-      if (load(name_in(folder_, file.path), Tier::promoted)) enlist_known(file);
-    }
-    auto rows = database.query(
+    enlist_promoted(files);
+    auto rows = tables().query(
         "SELECT trigger, keys, set_aside, name FROM detector_candidates JOIN detectors USING(sha256)");
     while (rows.next()) enlist(rows.text(3), Tier::candidate, rows);
   }
   indexed_at_ = version;
+}
+
+/// A file is read only if no process has recorded its trigger yet.
+void Store::enlist_promoted(std::span<const Acceptance> files) {
+  auto& database = tables();
+  const auto enlist_known = [&](const Acceptance& file) {
+    auto row = database.query("SELECT trigger, keys, set_aside FROM detectors WHERE sha256=?", {file.sha256});
+    const bool known = row.next();
+    if (known) enlist(name_in(folder_, file.path), Tier::promoted, row);
+    return known;
+  };
+  std::vector<Acceptance> unread;
+  auto view = database.read();
+  for (const auto& file : files) {
+    if (!name_in(folder_, file.path).empty() && !enlist_known(file)) unread.push_back(file);
+  }
+  view.commit();
+  for (const auto& file : unread) {
+    if (load(name_in(folder_, file.path), Tier::promoted)) enlist_known(file);
+  }
+}
+
+/// `row` starts with its trigger, keys and set_aside.
+void Store::enlist(std::string_view name, Tier tier, const Rows& row) {
+  if (!row.text(2).empty()) return;
+  index_.add(row.text(1), listed_.size());
+  listed_.push_back({std::string(name), tier, Trigger(std::string(row.text(0)))});
 }
 
 std::vector<StoredDetector> Store::triggered(std::string_view prompt) {

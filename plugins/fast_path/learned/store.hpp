@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "host/base/file.hpp"
+#include "host/config/trust.hpp"
 #include "host/services/detectors.hpp"
 #include "host/storage/home.hpp"
 #include "trigger.hpp"
@@ -52,6 +53,8 @@ class Store {
   Database& tables();
   [[nodiscard]] bool has_tables();
   void refresh();
+  void enlist_promoted(std::span<const Acceptance> files);
+  void enlist(std::string_view name, Detector::Tier tier, const Rows& row);
   void record(std::string_view sha256, const Detector& detector);
   std::optional<std::string> document(std::string_view name, Detector::Tier tier);
   std::optional<StoredDetector> load(std::string_view name, Detector::Tier tier);
