@@ -30,6 +30,11 @@ bool can_retry(int fd, short event) {
   return errno == EINTR || (errno == EAGAIN && (::poll(&ready, 1, -1) >= 0 || errno == EINTR));
 }
 
+bool give_name(const Fd& nameless, int folder, const std::string& name) {
+  const auto link = fmt::format("/proc/self/fd/{}", nameless.get());
+  return ::linkat(AT_FDCWD, link.c_str(), folder, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+}
+
 }  // namespace
 
 void refuse_stalled_writes(bool on) {
@@ -92,7 +97,11 @@ Result<void> create_file(const fs::path& path, std::string_view bytes) {
 Result<void> replace_file_with(int folder, const std::string& name, mode_t mode,
                                const std::function<Result<void>(int)>& fill) {
   const auto draft = ".foregone-" + random_id(10);
-  const Fd file(::openat(folder, draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  // Where the file system allows it, the draft has no name until it is whole, so a crash leaves nothing
+  // behind.
+  Fd file(::openat(folder, ".", O_WRONLY | O_TMPFILE | O_CLOEXEC, 0600));
+  const bool nameless = static_cast<bool>(file);
+  if (!nameless) file = Fd(::openat(folder, draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   if (!file) return std::unexpected(errno_text());
   bool replaced = false;
   const Registration discard([&] {
@@ -100,6 +109,7 @@ Result<void> replace_file_with(int folder, const std::string& name, mode_t mode,
   });
   auto written = fill(file.get());
   if (written && (::fchmod(file.get(), mode) != 0 || ::fdatasync(file.get()) != 0 ||
+                  (nameless && !give_name(file, folder, draft)) ||
                   ::renameat(folder, draft.c_str(), folder, name.c_str()) != 0)) {
     written = std::unexpected(errno_text());
   }
@@ -112,9 +122,12 @@ Result<void> replace_file_at(int folder, const std::string& name, std::string_vi
 }
 
 Result<void> replace_file(const fs::path& path, std::string_view bytes, mode_t mode) {
-  const Fd folder(::open(fs::absolute(path).parent_path().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-  const auto written =
+  const Fd folder(::open(fs::absolute(path).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  auto written =
       folder ? replace_file_at(folder.get(), path.filename(), bytes, mode) : std::unexpected(errno_text());
+  // Or a power cut could take the new name, and keep a record that points to it. Some file systems sync no
+  // folder.
+  if (written && ::fsync(folder.get()) != 0 && errno != EINVAL) written = std::unexpected(errno_text());
   if (!written) return failure("cannot write {}: {}", path.string(), written.error());
   return {};
 }

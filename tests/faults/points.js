@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { World, binary } from "../support/world.js";
+import { CUTS, dropUnsynced, newDisk } from "./power_cut.js";
 
 const SEED = process.env.FAULT_SEED ?? "1";
 const LANES = 2;
@@ -26,8 +27,16 @@ async function inWorld(use) {
   }
 }
 
+async function runWithFault(world, scope, args, { fault, number }) {
+  if (!CUTS[fault]) return world.foregone(args, { env: faultAt(fault, number) });
+  const disk = newDisk(world, scope);
+  const run = await world.foregone(args, { env: { ...faultAt("kill", number), FAULT_DISK: disk } });
+  dropUnsynced(world, disk, CUTS[fault]);
+  return { ...run, powerCut: true };
+}
+
 /** The calls of an undisturbed run, such as "sync /home/foregone.db-wal". */
-const traceOf = (scenario) =>
+export const traceOf = (scenario) =>
   inWorld(async (world, scope) => {
     const { args, recover, assertTypical } = await scenario(world, scope);
     const file = path.join(world.folder, "trace");
@@ -44,7 +53,6 @@ const traceOf = (scenario) =>
  */
 function pointsIn(trace, faults, focus) {
   const suits = {
-    kill: () => true,
     tear: (call) => call.startsWith("write /"),
     full: (call) => /^(write|mkdir) \//.test(call),
     fail: (call) => !/ (output|socket)$/.test(call),
@@ -56,7 +64,7 @@ function pointsIn(trace, faults, focus) {
   };
   const pointsOf = (fault) => trace.map((call, at) => ({ fault, call, number: at + 1, rank: rank(at, fault) }));
   const points = faults.flatMap(pointsOf);
-  return points.filter(({ fault, call }) => suits[fault](call)).sort((a, b) => a.rank.localeCompare(b.rank));
+  return points.filter(({ fault, call }) => suits[fault]?.(call) ?? true).sort((a, b) => a.rank.localeCompare(b.rank));
 }
 
 /** A fault that the host can get over leaves exit code 0. Any other must be told in its last line. */
@@ -78,7 +86,7 @@ export async function tryPoints(t, scenario, { faults, count, focus }) {
   const attempt = ({ fault, number }) =>
     inWorld(async (world, scope) => {
       const { args, recover } = await scenario(world, scope);
-      const run = await world.foregone(args, { env: faultAt(fault, number) });
+      const run = await runWithFault(world, scope, args, { fault, number });
       if (fault === "full" || fault === "fail") assertClearEnd(run);
       // Side-by-side work makes a few calls more or fewer, so a late point may not be reached.
       else if (run.signal !== "SIGKILL") started--;

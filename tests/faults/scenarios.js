@@ -48,7 +48,9 @@ export async function resume(world, run, flags) {
   const session = events[0]?.session;
   const before = session ? await logOf(world, session) : [];
   const steps = (list) => list.filter(({ type }) => /^(user|assistant|tool_result|compaction)$/.test(type)).map(actsIn);
-  assert.deepEqual(steps(before).slice(0, steps(events).length), steps(events), "a step was shown, and is not in the log");
+  // A power cut may take what came after the last message of the model or the host.
+  const shown = steps(run.powerCut ? events.slice(0, events.findLastIndex(({ type }) => type === "assistant") + 1) : events);
+  assert.deepEqual(steps(before).slice(0, shown.length), shown, "a step was shown, and is not in the log");
   await assertVerifies(world);
 
   const again = await world.turn([...flags, ...(before.length > 0 ? ["--resume", session] : []), "Go on."]);
@@ -95,7 +97,7 @@ export async function chains(world, scope) {
     recover: async (run) => {
       await recover(run);
       if (world.exists("note")) assert.equal(world.read("note"), "whole");
-      if (run.signal) assertEachExtendsTheLast(model.requests.filter(({ messages }) => messages.length > 2));
+      if (run.signal && !run.powerCut) assertEachExtendsTheLast(model.requests.filter(({ messages }) => messages.length > 2));
     },
   };
 }
@@ -187,7 +189,9 @@ export async function task(world, scope) {
     if (run.stdout === "" && /no task has run/.test(again.stderr)) again = await world.foregone(args);
     assert.equal(again.code, 0, again.stderr);
     const events = [...printed(run), ...printed(again)];
-    for (const type of ["planned", "verdict", "reported", "subtask_finished"]) assertDistinct(ofType(events, type).map(({ index }) => index), `${type} came twice`);
+    // A power cut may take the task's newest events, which then come again.
+    const once = run.powerCut ? [] : ["planned", "verdict", "reported", "subtask_finished"];
+    for (const type of once) assertDistinct(ofType(events, type).map(({ index }) => index), `${type} came twice`);
     assert.deepEqual(fs.readdirSync(world.path("out")).sort(), ["one", "report.md", "three", "two"]);
     assert.equal(world.read("out/report.md"), "The report.");
     const ran = plan.flatMap(({ instruction }) => world.read(`out/${instruction}`).trimEnd().split("\n"));

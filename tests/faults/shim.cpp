@@ -5,7 +5,10 @@
 //   FAULT_AT      the number of the call, from 1
 //   FAULT         kill: SIGKILL before it      tear: SIGKILL when half its bytes are written
 //                 fail: it alone gets EIO      full: it, and all later ones that need space, get ENOSPC
+//   FAULT_DISK    a folder that gets what each sync has made durable, by inode: see power_cut.js
+#include <dirent.h>
 #include <fcntl.h>
+#include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -17,6 +20,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 #include <string_view>
 
 namespace {
@@ -31,6 +35,7 @@ struct Plan {
   std::string_view fault = setting("FAULT");
   long at = std::strtol(setting("FAULT_AT"), nullptr, 10);
   int trace = ::open(setting("FAULT_TRACE"), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+  int disk = ::open(setting("FAULT_DISK"), O_PATH | O_CLOEXEC);
   pid_t host = ::getpid();
   std::atomic<long> calls = 0;
 } plan;
@@ -48,17 +53,54 @@ long meet(std::string_view call, const char* target, bool on_disk, const auto& p
   return -1;
 }
 
+std::string link_to(int fd) {
+  return "/proc/self/fd/" + std::to_string(fd);
+}
+
 /// The event loop's own pipes and counters, and files in memory, are no points.
 long on_descriptor(std::string_view call, int fd, const auto& perform) {
   struct stat found{};
   ::fstat(fd, &found);
   if (S_ISSOCK(found.st_mode)) return meet(call, fd <= STDERR_FILENO ? "output" : "socket", false, perform);
-  if (found.st_nlink == 0 || !(S_ISREG(found.st_mode) || S_ISDIR(found.st_mode))) return perform(false);
-  std::array<char, 32> link{};
+  if (!S_ISREG(found.st_mode) && !S_ISDIR(found.st_mode)) return perform(false);
   std::array<char, PATH_MAX> path{};
-  (void)std::snprintf(link.data(), link.size(), "/proc/self/fd/%d", fd);
-  (void)!::readlink(link.data(), path.data(), path.size() - 1);
+  (void)!::readlink(link_to(fd).c_str(), path.data(), path.size() - 1);
+  if (std::string_view(path.data()).starts_with("/memfd:")) return perform(false);
   return meet(call, path.data(), true, perform);
+}
+
+/// Writes a line with the inode and the name of each file.
+void list_files(int folder, int to) {
+  DIR* listing = ::fdopendir(folder);
+  if (listing == nullptr) std::abort();
+  while (const auto* entry = ::readdir(listing)) {
+    struct stat found{};
+    if (::fstatat(folder, entry->d_name, &found, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(found.st_mode))
+      continue;
+    ::dprintf(to, "%lu %s\n", found.st_ino, entry->d_name);
+    // Held open, so that no later file gets the same inode.
+    ::openat(folder, entry->d_name, O_PATH | O_CLOEXEC);
+  }
+  ::closedir(listing);
+}
+
+/// Copies a file's bytes, or a folder's names, to FAULT_DISK.
+void keep_synced(int fd) {
+  // A file's is never closed, which would drop SQLite's locks on it and free its inode.
+  const int source = ::open(link_to(fd).c_str(), O_RDONLY | O_CLOEXEC);
+  struct stat found{};
+  if (::fstat(source, &found) != 0) std::abort();
+  const auto name = std::to_string(found.st_ino);
+  const auto draft = name + ".draft";
+  const int copy = ::openat(plan.disk, draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+  if (S_ISDIR(found.st_mode)) {
+    list_files(source, copy);
+  } else {
+    while (::sendfile(copy, source, nullptr, INT_MAX) > 0) {
+    }
+  }
+  ::close(copy);
+  ::syscall(SYS_renameat2, plan.disk, draft.c_str(), plan.disk, name.c_str(), 0);
 }
 
 auto whole(long number, auto... arguments) {
@@ -67,6 +109,12 @@ auto whole(long number, auto... arguments) {
 
 auto divisible(long number, int fd, const void* bytes, size_t size, auto... rest) {
   return [=](bool half) { return ::syscall(number, fd, bytes, half ? size / 2 : size, rest...); };
+}
+
+int synced(long number, int fd) {
+  const auto result = on_descriptor("sync", fd, whole(number, fd));
+  if (result == 0 && plan.disk >= 0) keep_synced(fd);
+  return static_cast<int>(result);
 }
 
 }  // namespace
@@ -87,11 +135,11 @@ ssize_t sendmsg(int fd, const msghdr* message, int flags) {
 }
 
 int fsync(int fd) {
-  return static_cast<int>(on_descriptor("sync", fd, whole(SYS_fsync, fd)));
+  return synced(SYS_fsync, fd);
 }
 
 int fdatasync(int fd) {
-  return static_cast<int>(on_descriptor("sync", fd, whole(SYS_fdatasync, fd)));
+  return synced(SYS_fdatasync, fd);
 }
 
 int ftruncate64(int fd, off64_t size) noexcept {

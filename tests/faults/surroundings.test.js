@@ -5,8 +5,9 @@ import fs from "node:fs";
 import { test } from "node:test";
 import { auditEvents } from "../support/audit_home.js";
 import { call, chatModel, chunk } from "../support/chat_model.js";
+import { calling } from "../support/tools.js";
 import { World, binary, until } from "../support/world.js";
-import { faultAt } from "./points.js";
+import { faultAt, traceOf } from "./points.js";
 import { actions, assertVerifies, chains, resume } from "./scenarios.js";
 
 const withMounts = { skip: spawnSync("unshare", ["-Urm", "true"]).status !== 0 && "there are no user namespaces" };
@@ -30,6 +31,22 @@ for (const kibibytes of process.env.FAULTS === "all" ? [4, 40, 80, 160, 240, 320
     await recover(run);
   });
 }
+
+test("a write or an edit that is killed while it fills or syncs the new file leaves no draft", async (t) => {
+  const replacing = (world) => {
+    world.write("note", "old");
+    const calls = [["write", { path: "note", content: "new" }], ["edit", { path: "note", old_string: "new", new_string: "newer" }]];
+    return { args: ["run", ...calling(world, calls), "Go."], recover: () => {} };
+  };
+  const numbers = (await traceOf(replacing)).flatMap((one, at) => (/^(write|sync) .*\/project\//.test(one) ? [at + 1] : []));
+  assert.ok(numbers.length >= 4);
+  for (const number of numbers) {
+    const world = new World(t);
+    assert.equal((await world.foregone(replacing(world).args, { env: faultAt("tear", number) })).signal, "SIGKILL");
+    assert.deepEqual(fs.readdirSync(world.workspace), ["note"]);
+    assert.match(world.read("note"), /^(old|new)$/);
+  }
+});
 
 test("with a read-only home nothing runs, no model is asked, and the remedy is named", withMounts, async (t) => {
   const world = new World(t, { "steps.yml": "steps: [{run: touch ran}]" });
