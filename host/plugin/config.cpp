@@ -138,9 +138,9 @@ class Layer {
         if (name != row.plugin->id && name != expected)
           refuse(place, fmt::format("name must be {}, or left out", expected));
       } else if (key != "id" && key != "library" && key != "sha256") {
-        refuse(
-            place,
-            fmt::format("unknown key \"{}\"; a row has id, name, disabled, config, library and sha256", key));
+        refuse(place, fmt::format("unknown key \"{}\"; a row has id, name, disabled, config, library and "
+                                  "sha256, and its settings go under config",
+                                  key));
       }
     }
   }
@@ -177,6 +177,11 @@ std::vector<Layer> read_layers(Home& home, const fs::path& workspace, std::span<
       log::warn("{} is ignored, since it is new or has changed: read it, then run `foregone trust`",
                 local.string());
     }
+  }
+
+  for (auto file : {personal, local}) {
+    if (fs::exists(file.replace_extension(".yaml"), absent))
+      log::warn("{} is ignored: the configuration is read from config.yml", file.string());
   }
 
   for (const auto& patch : patches) add_file(patch);

@@ -39,6 +39,13 @@ test("a workspace's file counts only while it is the one that was trusted", asyn
   assert.equal((await rowOf(world, "agent")).config.maxSteps, 250);
 });
 
+test("a config.yaml draws a warning, in home or in the workspace", async (t) => {
+  const world = new World(t, { ".foregone/config.yaml": steps(2), "../.foregone/config.yaml": steps(3) });
+  const { config, stderr } = await rowOf(world, "agent");
+  assert.equal(config.maxSteps, 250);
+  assert.equal(stderr.match(/config\.yaml is ignored.*config\.yml/g).length, 2);
+});
+
 test("a row in the form of DeepSeek Harness works as it stands, with a BOM and CRLF too", async (t) => {
   const row = "- id: harnessmm-guarded-reuse\n  name: 'harnessmm-dsh'\n  config:\n    enabled: true\n    minimumChain: 3\n";
   const world = new World(t, { "patch.yml": `\uFEFF\n${row}\n`.replaceAll("\n", "\r\n") });
