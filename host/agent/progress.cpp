@@ -8,6 +8,8 @@ namespace {
 
 using console::Style;
 constexpr std::size_t kLineBytes = 200;
+/// Like that of reuse, this origin has an action's id for its mark, which tells a reader nothing.
+constexpr std::string_view kRoutine = "routine";
 
 /// What is worth saying about a result; empty if all went well.
 std::string trouble(const Receipt& receipt) {
@@ -32,7 +34,7 @@ class Progress {
   void operator()(const AssistantMessage& message) const {
     if (!message.calls.empty()) {
       if (!trim(message.text).empty()) line(Style::dim, one_line(message.text, kLineBytes));
-    } else if (message.origin == AssistantMessage::kReuse) {
+    } else if (message.origin == AssistantMessage::kReuse || message.origin == kRoutine) {
       line(Style::green, "↻ answer, written in advance  [no model]");
     } else if (!message.from_model()) {
       line(Style::green, fmt::format("↻ {} answer from {}  [no model]", message.origin, message.mark));

@@ -152,7 +152,7 @@ export class Transcript {
         callRow(record, this.#headlines.get(record.call.name), this.#pendingStatus(record, reply))),
       reply.logged && reply.calls.length === 0 && h("footer", {},
         copyButton(reply.text),
-        reply.origin && noModelTag(w(reply.origin === "reuse" ? "answer.reuse" : "answer.by", { name: reply.mark ?? reply.origin }))),
+        reply.origin && noModelTag(w(["reuse", "routine"].includes(reply.origin) ? "answer.reuse" : "answer.by", { name: reply.mark ?? reply.origin }))),
     ]);
     return { reply, message };
   }

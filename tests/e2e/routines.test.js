@@ -74,6 +74,11 @@ for (const enabled of [true, false]) {
   });
 }
 
+test("a routine's answer is shown as written in advance", async (t) => {
+  const ran = await new World(t, { "r.yml": CHECK }).foregone(["routines", "run", "r.yml"]);
+  assert.match(ran.stderr, /↻ answer, written in advance/);
+});
+
 test("a routine passes only if every expectation is true, the last included", async (t) => {
   const world = new World(t);
   const cases = [
