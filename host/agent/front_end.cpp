@@ -48,9 +48,14 @@ Task<std::string> read_input() {
 }
 
 Task<std::string> read_prompt(const Invocation& invocation, std::string_view name) {
-  auto words = fmt::to_string(fmt::join(invocation.values(name), " "));
-  if (words == "-") words = co_await read_whole_input();
-  const auto prompt = trim(without_bom(words));
+  auto words = invocation.values(name);
+  std::string input;
+  if (!words.empty() && words.back() == "-") {
+    words.pop_back();
+    input = co_await read_whole_input();
+  }
+  const auto whole = fmt::format("{}\n\n{}", fmt::join(words, " "), without_bom(input));
+  const auto prompt = trim(without_bom(whole));
   if (prompt.empty())
     throw UsageError("the prompt is empty: say what to do, or pass - to read it from stdin");
   co_return valid_utf8(prompt);

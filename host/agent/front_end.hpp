@@ -24,7 +24,8 @@ Stage set_stage(const Invocation& invocation);
 /// The next bytes of standard input; empty at its end. Throws `Error` if it cannot be read.
 Task<std::string> read_input();
 
-/// The words of the list argument `name`; for `-`, standard input. Throws `UsageError` if they are blank.
+/// The words of the list argument `name`, where a last `-` stands for standard input. Throws `UsageError` if
+/// they are blank.
 Task<std::string> read_prompt(const Invocation& invocation, std::string_view name);
 
 /// Shows a turn as it runs: as progress on stderr, or with `--json` as a line of stdout for each event.
