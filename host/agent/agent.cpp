@@ -34,10 +34,6 @@ bool has_unfinished_turn(const Conversation& conversation) {
   return !messages.empty() && !std::holds_alternative<WireAssistant>(messages.back());
 }
 
-bool has_base_url(Agent& agent) {
-  return !agent.host().models().resolve(agent.model()).base_url.empty();
-}
-
 Task<> nothing(Agent& /*agent*/) {
   co_return;
 }
@@ -56,17 +52,19 @@ std::string result_json(std::string_view session, const TurnResult& result) {
 Agent::Agent(Host& host, AgentOptions options) : host_(host), options_(std::move(options)) {
   host_.mount(Role::agent);
   if (options_.workspace.empty()) options_.workspace = host_.workspace();
+  const bool named = !options_.model.empty() || is_model_named(host_);
   if (options_.model.empty()) options_.model = host_.models().default_model();
   // Having no model is no fault until one is needed, but a misspelt one is.
   if (!options_.model.empty()) set_model(options_.model);
   session_ = options_.resume.empty() ? host_.sessions().create(workspace(), options_.owner)
                                      : host_.sessions().open(options_.resume);
-  if (!options_.model.empty()) return;
-  options_.model = conversation().prefix().model;
-  if (!model().empty() && is_redirected(host_.home().database(), id()) && !has_base_url(*this)) {
+  if (named || options_.resume.empty()) return;
+  options_.model = model_to_resume(host_, conversation().prefix().model);
+  if (is_redirected(host_.home().database(), id()) && !has_base_url(host_, model())) {
     throw UsageError(
-        "session {} ran with --base-url: give that again, or pass -m {} to send it to the provider's usual "
-        "address",
+        "session {} ran with --base-url: give that again, with -m {}. With -m alone, the session is sent to "
+        "the "
+        "provider's usual address",
         id(), model());
   }
 }
@@ -107,7 +105,7 @@ Task<> Agent::run_steps(std::optional<std::string> prompt) {
   co_await get_ready();
   refresh_prefix();
   append(prompt ? Entry(UserMessage{valid_utf8(*prompt)}) : Entry(Resumption{}));
-  if (!model().empty()) set_redirected(host_.home().database(), id(), has_base_url(*this));
+  if (!model().empty()) set_redirected(host_.home().database(), id(), has_base_url(host_, model()));
 
   const auto limit = integer_at(host_.config().row("agent").values, "maxSteps").value_or(0);
   for (std::int64_t step = 0; step < limit; ++step) {

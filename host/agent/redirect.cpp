@@ -1,5 +1,7 @@
 #include "host/agent/redirect.hpp"
 
+#include "host/plugin/host.hpp"
+
 namespace foregone {
 namespace {
 
@@ -9,6 +11,19 @@ constexpr const char* kVersion1 =
     "WITHOUT ROWID";
 
 }  // namespace
+
+bool has_base_url(Host& host, std::string_view model) {
+  return !model.empty() && !host.models().resolve(model).base_url.empty();
+}
+
+bool is_model_named(Host& host) {
+  return host.config().row("agent").origins.at("model") == "--model";
+}
+
+std::string model_to_resume(Host& host, std::string_view own) {
+  const auto& chosen = host.models().default_model();
+  return own.empty() || is_model_named(host) || has_base_url(host, chosen) ? chosen : std::string(own);
+}
 
 void set_redirected(Database& database, std::string_view session, bool redirected) {
   if (redirected == is_redirected(database, session)) return;

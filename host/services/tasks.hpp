@@ -16,6 +16,7 @@ struct TaskOrder {
   std::string goal;
   fs::path out;  ///< Absolute. Empty for a new folder in the workspace.
   bool allow_fetch = false;
+  std::string model;  ///< Empty for that of the host.
 };
 
 /// The tasks of every process that uses this home. An id that no task has makes `snapshot` and `artifact`

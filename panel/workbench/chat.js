@@ -1,12 +1,11 @@
 import { copyButton, icon } from "../shared/controls.js";
 import { h, patch } from "../shared/dom.js";
-import { stored } from "../shared/page.js";
 import { approvalCard } from "./calls.js";
 import { apiDelete, apiGet, apiPost, EventFeed } from "./client.js";
 import { Inspector } from "./inspector.js";
 import { Transcript } from "./transcript.js";
 import { welcome } from "./welcome.js";
-import { attempt, blankState, confirmThen, iconButton, showDialog, sideLink, statusIcon, submitOnEnter, titleBar } from "./widgets.js";
+import { attempt, blankState, confirmThen, iconButton, modelField, showDialog, sideLink, statusIcon, submitOnEnter, titleBar } from "./widgets.js";
 import { w } from "./words.js";
 
 /** @import { HostInfo, SessionEvent, SessionInfo, ToolInfo } from "./api.js" */
@@ -166,12 +165,10 @@ export class ChatView {
       const prompt = this.#prompt?.value.trim();
       if (prompt && !this.#busy) this.#startTurn({ prompt }, () => this.#type(""));
     };
-    const onchange = (/** @type {{target: HTMLInputElement}} */ { target }) => stored("model", target.value.trim());
-    const model = { name: "model", value: this.#host.model || stored("model"), placeholder: "provider/model", spellcheck: "false" };
     return h("form.card.composer", { onsubmit, hidden },
       h("textarea", { rows: 1, placeholder: w("prompt.hint"), "aria-label": w("prompt"), onkeydown: submitOnEnter }),
       h("footer", {},
-        h("input.mono", { ...model, "aria-label": w("model"), title: w("model"), onchange }),
+        modelField(this.#host.model),
         this.#busy
           ? iconButton("stop", w("stop"), () => this.#stop(), { class: "primary round", "data-key": "stop" })
           : h("button.primary.round", { "aria-label": w("send"), title: w("send") }, icon("up"))));

@@ -6,7 +6,7 @@ import { apiDelete, apiGet, apiPost, EventFeed } from "./client.js";
 import { Prose } from "./prose.js";
 import { taskSheets } from "./task_tree.js";
 import { modelAdvice } from "./welcome.js";
-import { attempt, blankState, confirmThen, iconButton, sideLink, statusIcon, statusTag, submitOnEnter, titleBar } from "./widgets.js";
+import { attempt, blankState, confirmThen, iconButton, modelField, sideLink, statusIcon, statusTag, submitOnEnter, titleBar } from "./widgets.js";
 import { w } from "./words.js";
 
 /** @import { HostInfo, TaskInfo, TaskSummary } from "./api.js" */
@@ -101,12 +101,13 @@ export class TasksView {
   }
 
   #orderForm() {
-    /** @param {SubmitEvent & {target: {goal: HTMLTextAreaElement, fetch: HTMLInputElement}}} event */
+    /** @param {SubmitEvent & {target: Record<"goal" | "model" | "fetch", HTMLInputElement>}} event */
     const onsubmit = async (event) => {
       event.preventDefault();
       if (this.#starting) return;
       this.#starting = true;
-      const order = { goal: event.target.goal.value, allow_fetch: event.target.fetch.checked };
+      const { goal, model, fetch } = event.target;
+      const order = { goal: goal.value, model: model.value.trim(), allow_fetch: fetch.checked };
       await attempt(async () => (location.hash = `#/tasks/${(await apiPost("tasks", order)).id}`));
       this.#starting = false;
     };
@@ -114,6 +115,7 @@ export class TasksView {
       h("form.card.composer", { onsubmit },
         h("textarea", { name: "goal", rows: 3, required: true, placeholder: w("goal.hint"), "aria-label": w("goal"), onkeydown: submitOnEnter }),
         h("footer", {},
+          modelField(this.#host.model),
           h("label", {}, h("input", { type: "checkbox", name: "fetch" }), w("allowFetch")),
           h("button.primary", {}, w("task.start")))),
       !this.#host.model && modelAdvice(this.#host));

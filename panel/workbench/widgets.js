@@ -3,6 +3,7 @@ import { troubleText } from "../reuse/view.js";
 import { icon } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
 import { formatNumber } from "../shared/i18n.js";
+import { stored } from "../shared/page.js";
 import { w } from "./words.js";
 
 /** @import { IconName } from "../shared/controls.js" */
@@ -151,4 +152,14 @@ export function submitOnEnter(event) {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();
   event.target.form?.requestSubmit();
+}
+
+/**
+ * The field `model` of a form. Where the server has no model, it recalls the one that was last typed.
+ * @param {string} serverModel
+ */
+export function modelField(serverModel) {
+  const onchange = (/** @type {{target: HTMLInputElement}} */ { target }) => stored("model", target.value.trim());
+  const field = { name: "model", value: serverModel || stored("model"), placeholder: "provider/model", spellcheck: "false" };
+  return h("input.mono", { ...field, "aria-label": w("model"), title: w("model"), onchange });
 }

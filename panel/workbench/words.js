@@ -36,8 +36,8 @@ export const w = translator({
   "example.units": ["What is 255 in hexadecimal?", "255的十六进制是多少？"],
   "noModel.title": ["No model is set", "尚未设置模型"],
   "noModel.how": [
-    "What can be computed is answered already. For the rest, start the server with a model and its provider's key. If the key is set, you can also name the model under the chat's prompt.",
-    "可以直接计算的问题现在就能回答。其余问题需要在启动服务器时指定模型并提供密钥。若密钥已设置，也可以在对话输入框下方填写模型。",
+    "What can be computed is answered already. For the rest, start the server with a model and its provider's key. If the key is set, you can also name the model under the prompt or the goal.",
+    "可以直接计算的问题现在就能回答。其余问题需要在启动服务器时指定模型并提供密钥。若密钥已设置，也可以在输入框下方填写模型。",
   ],
   "chat.untitled": ["(no prompt)", "（无提示词）"],
   "chat.new": ["New chat", "新对话"],

@@ -34,7 +34,8 @@ Task<> start(SessionPool& pool, Call& call) {
   const auto id =
       tasks_of(pool).start({.goal = std::string(trim(text_at(call.body, "goal"))),
                             .out = out.empty() ? "" : (pool.host().workspace() / out).lexically_normal(),
-                            .allow_fetch = flag_at(call.body, "allow_fetch")});
+                            .allow_fetch = flag_at(call.body, "allow_fetch"),
+                            .model = std::string(text_at(call.body, "model"))});
   return call.reply(snapshot_of(pool, id), 201);
 }
 

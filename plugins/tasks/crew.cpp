@@ -1,6 +1,7 @@
 #include "crew.hpp"
 
 #include "host/agent/progress.hpp"
+#include "host/agent/redirect.hpp"
 #include "host/base/text.hpp"
 #include "host/plugin/host.hpp"
 
@@ -25,9 +26,13 @@ struct Witness {
 
 }  // namespace
 
+std::string model_of(Host& host, const State& state) {
+  return state.keeps_model ? state.model : model_to_resume(host, state.model);
+}
+
 AgentOptions Crew::options_for(std::string_view role, std::optional<std::int64_t> index) const {
   std::string model(text_at(config, role));
-  if (model.empty() && host.models().default_model().empty()) model = state().model;
+  if (model.empty()) model = model_of(host, state());
   return {.owner = state().id,
           .model = std::move(model),
           .workspace = journal.folder(),

@@ -34,4 +34,7 @@ struct Crew {
 /// a missing key.
 void throw_if_fatal(const TurnResult& turn);
 
+/// The model of each role that has none in the configuration.
+std::string model_of(Host& host, const State& state);
+
 }  // namespace foregone::tasks

@@ -49,8 +49,9 @@ struct TaskStarted {
   std::string goal;
   std::string workspace;
   std::string out;
-  std::string model;        ///< That of `-m` at the start.
-  bool redirected = false;  ///< `--base-url` covered it, so the task must not go on against the provider.
+  std::string model;         ///< That of its order, or else of `-m` at the start.
+  bool keeps_model = false;  ///< Its order chose the model, so no `-m` replaces it.
+  bool redirected = false;   ///< `--base-url` covered it, so the task must not go on against the provider.
   bool allow_fetch = false;
 };
 

@@ -67,6 +67,7 @@ TaskEvent event_from(const json::object& fields) {
                        .workspace = text("workspace"),
                        .out = text("out"),
                        .model = text("model"),
+                       .keeps_model = flag_at(fields, "keeps_model"),
                        .redirected = flag_at(fields, "redirected"),
                        .allow_fetch = flag_at(fields, "allow_fetch")};
   }
@@ -151,6 +152,7 @@ struct Members {
              {"out", task.out},
              {"allow_fetch", task.allow_fetch},
              {"model", task.model},
+             {"keeps_model", task.keeps_model},
              {"redirected", task.redirected}}};
   }
   Typed operator()(const TaskResumed& /*resumed*/) const { return {"task_resumed", {}}; }

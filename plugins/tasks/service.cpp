@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include "course.hpp"
+#include "crew.hpp"
 #include "formats.hpp"
+#include "host/agent/redirect.hpp"
 #include "host/base/hash.hpp"
 #include "host/base/log.hpp"
 #include "host/base/text.hpp"
@@ -32,10 +34,6 @@ void check_out(const fs::path& out) {
     throw UsageError("cannot deliver to {}, which is not UTF-8: name another with --out", out.string());
 }
 
-bool has_base_url(Host& host, std::string_view model) {
-  return !model.empty() && !host.models().resolve(model).base_url.empty();
-}
-
 }  // namespace
 
 void Service::check_models() {
@@ -56,14 +54,17 @@ std::unique_ptr<Journal> Service::create(const TaskOrder& order, Journal::Watche
   const auto out = order.out.empty() ? host_.workspace() / ("task-" + id) : order.out;
   check_out(out);
   check_models();
+  const auto& usual = host_.models().default_model();
+  const auto& model = order.model.empty() ? usual : order.model;
+  const bool redirected = has_base_url(host_, model);  // It also refuses an unknown model.
   auto journal = std::make_unique<Journal>(store_, id, std::move(watcher));
-  const auto& model = host_.models().default_model();
   journal->log(TaskStarted{.id = id,
                            .goal = goal,
                            .workspace = valid_utf8(host_.workspace().native()),
                            .out = out.native(),
                            .model = model,
-                           .redirected = has_base_url(host_, model),
+                           .keeps_model = model != usual,
+                           .redirected = redirected,
                            .allow_fetch = order.allow_fetch});
   return journal;
 }
@@ -76,8 +77,9 @@ std::unique_ptr<Journal> Service::reopen(std::string_view id, Journal::Watcher w
     throw UsageError("task {} belongs to {}: resume it there", id, workspace);
   const auto& state = journal->state();
   if (state.is_over()) return journal;
-  if (state.redirected && host_.models().default_model().empty() && !has_base_url(host_, state.model))
-    throw UsageError("task {} began with --base-url: give that again, or name a model with -m", id);
+  const bool named = !state.keeps_model && is_model_named(host_);
+  if (state.redirected && !named && !has_base_url(host_, model_of(host_, state)))
+    throw UsageError("task {} began with --base-url: give that again, with -m {}", id, state.model);
   journal->log(TaskResumed{});
   return journal;
 }

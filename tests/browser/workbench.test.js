@@ -135,6 +135,20 @@ test("a task that is planned twice grows live, and keeps its finished work", asy
   await shows(page, ".history a", ["New chat"]);
 });
 
+test("a task runs on the model that its form names", async (t) => {
+  const model = await taskModel(t, { plans: [[subtask(1, "Intro")]] });
+  const page = await openWorkbench(t, new World(t), model.flags);
+  await go(page, "Tasks");
+  await page.getByLabel("Goal", { exact: true }).waitFor();
+  await page.getByLabel("Model", { exact: true }).fill("nowhere/model");
+  await send(page, "Write the handbook", "Goal");
+  await sees(page, 'unknown model "nowhere/model"');
+  await page.getByLabel("Model", { exact: true }).fill("deepseek/deepseek-pro");
+  await send(page, "Write the handbook", "Goal");
+  await shows(page, ".title-bar .tag", ["Passed"]);
+  assert.deepEqual(model.requests.map((body) => body.model), Array(4).fill("deepseek-pro"));
+});
+
 test("a detector is promoted only once that is confirmed, and can be deleted", async (t) => {
   const world = new World(t);
   const file = ".foregone/detectors/roman-numerals.yml";

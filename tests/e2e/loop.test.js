@@ -14,9 +14,32 @@ test("a session that ran against a server of the user's is not resumed against t
   const refused = await resume();
   assert.equal(refused.code, 2);
   assert.match(refused.stderr, /ran with --base-url: give that again/);
+  world.configure({ agent: { model: "deepseek/deepseek-flash" } });
+  assert.match((await resume()).stderr, /ran with --base-url: give that again/);
   assert.equal((await resume("--base-url", model.url)).code, 0);
   assert.equal((await resume(...world.script([{ text: "a" }, { text: "b" }, { text: "c" }]))).code, 0);
   assert.doesNotMatch((await resume()).stderr, /--base-url/);
+});
+
+test("a resumed session keeps its model against a standing choice, and gives it up for -m", async (t) => {
+  const world = new World(t);
+  const [own, other] = ["own", "other"].map((text) => `script/${world.write(`${text}.json`, JSON.stringify([{ text }]))}`);
+  const answer = async (flags, env) => (await world.turn([...flags, "go on"], { env })).result.text;
+  await answer(["-m", own]);
+  world.configure({ agent: { model: other } });
+  assert.equal(await answer(["--resume", "last"]), "own");
+  assert.equal(await answer(["--resume", "last"], { FOREGONE_MODEL: other }), "own");
+  assert.equal(await answer(["--resume", "last", "-m", other]), "other");
+});
+
+test("a last - adds stdin to the prompt, and a pipe that is left unread draws a warning", async (t) => {
+  const world = new World(t);
+  const model = await chatModel(t, () => ({ text: "Fine." }));
+  const under = ["bash", "-c", 'echo "+ a line" | { until read -t 0; do sleep 0.01; done; exec "$@"; }', "bash"];
+  const piped = (...words) => world.foregone(["run", ...model.flags, ...words], { under });
+  assert.doesNotMatch((await piped("review this", "-")).stderr, /warning/);
+  assert.match((await piped("review", "-", "this")).stderr, /put - after the prompt/);
+  assert.deepEqual(model.requests.map((body) => body.messages.at(-1).content), ["review this\n\n+ a line", "review - this"]);
 });
 
 test("the answer goes to stdout and progress to stderr, with nothing that drives a terminal", async (t) => {

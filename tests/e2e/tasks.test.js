@@ -172,6 +172,8 @@ test("a killed task resumes in one process, and redoes neither finished subtasks
   assert.deepEqual([status, ...statuses(rounds[0])], ["interrupted", "done", "waiting"]);
 
   assert.match((await world.foregone(["task", "--resume", id])).stderr, /began with --base-url/);
+  const env = { FOREGONE_MODEL: "openai/gpt-5" };
+  assert.match((await world.foregone(["task", "--resume", id], { env })).stderr, /began with --base-url/);
   const resume = () => runTask(world, ["--resume", id.slice(0, 5), "--base-url", model.url], { cwd: world.user });
   const { code, out, result } = await resume();
   assert.deepEqual([code, out("quick"), out("slow"), result.model_requests], [0, "once\n", "once\n", 7]);
