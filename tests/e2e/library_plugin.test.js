@@ -11,6 +11,9 @@ import { World } from "../support/world.js";
 
 const sha256 = (bytes) => createHash("sha256").update(bytes).digest("hex");
 
+/** The docs of some release told plugins to include each of these, so none may go. */
+const documentedHeaders = ["agent/agent", "agent/prefix_draft", "base/async", "http/server/server", "model/prefix_draft", "model/request", "plugin/plugin", "tools/tool"];
+
 /** The example, and a library that leaves a trace as soon as it is loaded, both built against an installed copy. */
 function buildLibraries(world) {
   const prefix = world.path("prefix");
@@ -20,6 +23,7 @@ function buildLibraries(world) {
   world.write(
     "source/probe.cpp",
     `#include <cstdio>
+     ${documentedHeaders.map((header) => `#include "host/${header}.hpp"`).join("\n")}
      #include "host/plugin/context.hpp"
      #include "host/plugin/export.hpp"
      using namespace foregone;
