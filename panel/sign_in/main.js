@@ -1,8 +1,8 @@
-// What a browser gets with a 401: how to get in.
+// What a browser gets when the fence stops it: how to get in, or the data if only the page's key was missing.
 import { brand } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
 import { translator } from "../shared/i18n.js";
-import { startPage } from "../shared/page.js";
+import { fetchFromServer, startPage } from "../shared/page.js";
 
 const signInText = translator({
   title: ["This page needs your token", "此页面需要令牌"],
@@ -16,12 +16,19 @@ const signInText = translator({
   again: ["Came by a link on another site? Try again.", "从其他网站的链接进入？请重试。"],
 });
 
+/** The text at this address, if the key opens it. The address bar cannot send the key. */
+async function dataAtAddress() {
+  const response = await fetchFromServer(location.href).catch(() => null);
+  return response?.headers.get("content-type")?.match(/^(application\/json|text\/plain)/) ? response.text() : null;
+}
+
 startPage();
+const data = await dataAtAddress();
 const refused = new URLSearchParams(location.search).has("token");
 if (refused) history.replaceState(null, "", location.pathname);
 const field = { name: "token", type: "password", required: true, autofocus: true, autocomplete: "off" };
 document.body.append(
-  h("main.card.sign-in", {},
+  data !== null ? h("pre.data", {}, data) : h("main.card.sign-in", {},
     brand(),
     h("h1", {}, signInText("title")),
     h("p", {}, signInText("how")),

@@ -45,13 +45,15 @@ Task<> lead_to_panel(Exchange& exchange) {
 void apply(Context& context) {
   auto& server = context.host().get<HttpServer>();
   auto* routes = &context.own<PanelRoutes>(context.host().get<ReuseStatus>());
-  const auto get = [&](std::string path, auto handler) {
-    context.keep(server.add({.path = std::move(path), .handle = std::bind_front(handler, routes)}));
+  const auto get = [&](std::string path, auto handler, bool holds_no_data) {
+    context.keep(server.add({.path = std::move(path),
+                             .handle = std::bind_front(handler, routes),
+                             .holds_no_data = holds_no_data}));
   };
-  get("/plugins/harnessmm/status", &PanelRoutes::status);
-  get("/plugins/harnessmm/health", &PanelRoutes::health);
-  get(Panel::kPath, &PanelRoutes::page);
-  context.keep(server.add({.path = "/", .fallback = true, .handle = lead_to_panel}));
+  get("/plugins/harnessmm/status", &PanelRoutes::status, /*holds_no_data=*/false);
+  get("/plugins/harnessmm/health", &PanelRoutes::health, /*holds_no_data=*/true);
+  get(Panel::kPath, &PanelRoutes::page, /*holds_no_data=*/true);
+  context.keep(server.add({.path = "/", .fallback = true, .handle = lead_to_panel, .holds_no_data = true}));
   context.provide<Panel>(context.own<Panel>());
 }
 

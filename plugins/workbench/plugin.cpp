@@ -15,7 +15,7 @@ void apply(Context& context) {
     if (!page) page.emplace("Foregone", "panel/workbench/main");
     return exchange.reply(page->reply());
   };
-  context.keep(context.host().get<HttpServer>().add({.path = "/", .handle = show}));
+  context.keep(context.host().get<HttpServer>().add({.path = "/", .handle = show, .holds_no_data = true}));
   context.provide<Workbench>(context.own<Workbench>());
 }
 

@@ -212,3 +212,17 @@ test("a browser with no token is told how to get in, and no secret stays in its 
   await page.reload();
   await heading(page, "Enabled · no bank yet");
 });
+
+test("the cookie that another port sees reads no figures, and the browser itself still does", async (t) => {
+  const server = await startServer(new World(t));
+  const page = await openPage(t, browser, server.link.replace("/?", "/plugins/harnessmm/panel?"));
+  await heading(page, "Enabled · no bank yet");
+  const cookie = (await page.context().cookies()).map(({ name, value }) => `${name}=${value}`).join("; ");
+  assert.equal((await server.request("/plugins/harnessmm/status", { headers: { authorization: null, cookie } })).status, 403);
+
+  await page.goto(`${server.origin}/plugins/harnessmm/status`);
+  assert.equal(JSON.parse(await page.locator("pre.data").textContent()).schema, "harnessmm-panel/v1");
+  await page.evaluate(() => localStorage.clear());
+  await page.reload();
+  await heading(page, "This page needs your token");
+});

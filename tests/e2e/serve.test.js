@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { chatModel } from "../support/chat_model.js";
 import { connect, startServer } from "../support/server.js";
 import { until, World } from "../support/world.js";
 
@@ -107,6 +108,21 @@ test("the link trades the token for a cookie that only reads, and only at this p
   const other = await startServer(server.world);
   assert.equal(await status(other, { cookie: `${cookie}; foregone_${other.port}=${value}` }), 401);
   assert.match((await server.request(`//other.test/?token=${server.token}`, { headers: NO_TOKEN })).headers.location, /^\/#/);
+});
+
+test("a browser's cookie alone opens the pages and no data, since other ports see it too", async (t) => {
+  const world = new World(t);
+  const gateway = await startServer(world, ["gateway", ...(await chatModel(t, [])).flags]);
+  for (const [server, data] of [[await startServer(world), "/api/sessions"], [gateway, "/metrics"]]) {
+    for (const mark of [{ accept: "text/html,*/*" }, { "sec-fetch-site": "none" }]) {
+      const traded = await server.request(`/?token=${server.token}`, { headers: { ...NO_TOKEN, ...mark } });
+      const cookie = traded.headers["set-cookie"][0].split(";")[0];
+      const statuses = (targets, more) =>
+        Promise.all(targets.map(async (target) => (await server.request(target, { headers: { ...NO_TOKEN, cookie, ...more } })).status));
+      assert.deepEqual(await statuses([PANEL, HEALTH, STATUS, data, "/none"]), [200, 200, 403, 403, 403]);
+      assert.deepEqual(await statuses([STATUS, data], { "x-foregone-key": traded.headers.location.split("#key=")[1] }), [200, 200]);
+    }
+  }
 });
 
 test("the three routes answer GET and HEAD, and nothing else", async (t) => {

@@ -78,7 +78,7 @@ Task<std::optional<ServerReply>> ServerConnection::dispatch() {
   busy_ = true;
   while (!parser_->read_head(input_)) co_await receive();
   if (site_.stopping) co_return shutting_down();
-  if (auto instead = site_.fence.intercept(request())) co_return instead;
+  if (auto instead = site_.fence.intercept(request(), site_.routes)) co_return instead;
   auto route = site_.routes.find(request());
   if (!route) co_return std::move(route.error());
   co_await read_body((*route)->body_limit);

@@ -12,6 +12,7 @@
 #include "host/base/hash.hpp"
 #include "host/base/text.hpp"
 #include "host/http/server/page.hpp"
+#include "host/http/server/routes.hpp"
 #include "host/storage/home.hpp"
 
 namespace foregone {
@@ -19,6 +20,8 @@ namespace {
 
 constexpr std::size_t kTokenLength = 40;
 constexpr std::size_t kLongestToken = 1024;
+constexpr std::string_view kBrowserCookie = "cookie";
+constexpr std::string_view kProgramCookie = "program";
 
 std::string checked_token(std::string_view text, std::string_view source) {
   const auto token = trim(without_bom(text));
@@ -67,13 +70,26 @@ std::string escaped(std::string_view text) {
   return boost::urls::encode(text, boost::urls::unreserved_chars);
 }
 
+bool asks_for_page(const ServerRequest& request) {
+  return request.headers.get("accept").contains("text/html");
+}
+
+/// Browsers send the second header with all requests, but only to loopback and over TLS.
+bool from_browser(const ServerRequest& request) {
+  return asks_for_page(request) || request.headers.count("sec-fetch-site") > 0;
+}
+
+ServerReply refusal(const ServerRequest& request, int status, std::string_view why) {
+  auto reply =
+      asks_for_page(request) ? Page("Foregone", "panel/sign_in/main").reply() : error_reply(status, why);
+  reply.status = status;
+  return reply;
+}
+
 ServerReply unauthorized(const ServerRequest& request) {
-  auto reply = request.headers.get("accept").contains("text/html")
-                   ? Page("Foregone", "panel/sign_in/main").reply()
-                   : error_reply(401,
-                                 "the token is missing or wrong: send `Authorization: Bearer TOKEN`, with "
-                                 "FOREGONE_TOKEN or else the file `token` in Foregone's home");
-  reply.status = 401;
+  auto reply = refusal(request, 401,
+                       "the token is missing or wrong: send `Authorization: Bearer TOKEN`, with "
+                       "FOREGONE_TOKEN or else the file `token` in Foregone's home");
   reply.headers.emplace_back("www-authenticate", "Bearer");
   return reply;
 }
@@ -99,7 +115,7 @@ Fence::Fence(std::string token, const std::vector<std::string>& hosts) : token_(
   for (const auto& host : hosts) hosts_.push_back(ascii_lower(parts_of(host).name));
 }
 
-std::optional<ServerReply> Fence::intercept(const ServerRequest& request) const {
+std::optional<ServerReply> Fence::intercept(const ServerRequest& request, const Routes& routes) const {
   const auto authority = ascii_lower(request.headers.get("host"));
   // Any port will do: a tunnel changes it, and a rebound DNS name is told by the name.
   if (request.headers.count("host") != 1 || std::ranges::count(hosts_, parts_of(authority).name) == 0) {
@@ -115,11 +131,13 @@ std::optional<ServerReply> Fence::intercept(const ServerRequest& request) const 
     if (same_secret(request.query.get("token"), token_)) return trade_link(request, authority);
     return unauthorized(request);
   }
-  if (!has_cookie(request, authority)) return unauthorized(request);
-  if (reads && !request.path.starts_with("/api/")) return std::nullopt;
+  const bool is_program = has_cookie(request, kProgramCookie, authority);
+  if (!is_program && !has_cookie(request, kBrowserCookie, authority)) return unauthorized(request);
+  if (reads && (is_program ? !request.path.starts_with("/api/") : !routes.may_hold_data(request)))
+    return std::nullopt;
   if (same_secret(request.headers.get("x-foregone-key"), derive("key", authority))) return std::nullopt;
-  return error_reply(403,
-                     "the cookie alone does not allow this: open the link that the server printed once more");
+  return refusal(request, 403,
+                 "the cookie alone does not allow this: open the link that the server printed once more");
 }
 
 std::string Fence::link(std::string_view authority, std::string_view page) const {
@@ -130,11 +148,12 @@ std::string Fence::derive(std::string_view purpose, std::string_view authority) 
   return sha256(fmt::format("{}\n{}\n{}", purpose, authority, token_));
 }
 
-bool Fence::has_cookie(const ServerRequest& request, std::string_view authority) const {
+bool Fence::has_cookie(const ServerRequest& request, std::string_view kind,
+                       std::string_view authority) const {
   const auto start = cookie_name(authority) + "=";
   return std::ranges::any_of(split(request.headers.get("cookie"), ';'), [&](std::string_view pair) {
     pair = trim(pair);
-    return pair.starts_with(start) && same_secret(pair.substr(start.size()), derive("cookie", authority));
+    return pair.starts_with(start) && same_secret(pair.substr(start.size()), derive(kind, authority));
   });
 }
 
@@ -148,8 +167,9 @@ ServerReply Fence::trade_link(const ServerRequest& request, std::string_view aut
   }
   // No server is sent a fragment. The page moves it into its origin's storage: see panel/shared/page.js.
   auto reply = redirect_reply(fmt::format("{}#key={}", location, derive("key", authority)));
-  reply.headers.emplace_back("set-cookie", fmt::format("{}={}; Path=/; HttpOnly; SameSite=Strict",
-                                                       cookie_name(authority), derive("cookie", authority)));
+  const auto cookie = derive(from_browser(request) ? kBrowserCookie : kProgramCookie, authority);
+  reply.headers.emplace_back(
+      "set-cookie", fmt::format("{}={}; Path=/; HttpOnly; SameSite=Strict", cookie_name(authority), cookie));
   return reply;
 }
 

@@ -66,4 +66,9 @@ std::expected<std::shared_ptr<const Route>, ServerReply> Routes::find(ServerRequ
   return std::unexpected(wrong_method(std::move(methods)));
 }
 
+bool Routes::may_hold_data(ServerRequest request) const {
+  const auto route = find(request);
+  return !route || !(*route)->holds_no_data;
+}
+
 }  // namespace foregone
