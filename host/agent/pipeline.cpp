@@ -30,7 +30,7 @@ Task<ToolResult> admit_and_execute(ToolRun& run, const LiveTool* tool) {
   const auto verdict = co_await events.run<PreExecute>(run, allow);
   unadmitted.call = nullptr;
   if (!verdict.allowed) co_return ToolResult::error(verdict.reason, ToolResult::Fate::denied);
-  if (const auto checked = tool->schema.check(run.arguments); checked.invalid()) {
+  if (const auto checked = tool->check(run.arguments); checked.invalid()) {
     co_return ToolResult::error("invalid arguments: " + checked.reason, ToolResult::Fate::denied);
   }
   co_return co_await events.run<Execute>(run, tool->run);

@@ -5,6 +5,20 @@
 
 namespace foregone {
 
+json::object ToolRun::parsed() const {
+  return or_throw(parse_json_object(understood_arguments(arguments, tool)));
+}
+
+std::string understood_arguments(std::string_view arguments, const Tool* tool) {
+  if (tool == nullptr || !tool->null_is_absent || !arguments.contains("null") || !is_json_object(arguments))
+    return std::string(arguments);
+  JsonObjectText kept;
+  for (const auto& [key, value] : json_members(arguments)) {
+    if (value != "null") kept.raw(key, value);
+  }
+  return kept.finish();
+}
+
 std::string describe_call(const ToolCall& call, const Tool* tool) {
   constexpr std::size_t kBytes = 120;
   const auto arguments = call.wire_arguments();

@@ -30,6 +30,8 @@ struct Tool {
   bool allowed_unattended = false;
   /// For a tool whose calls differ in their effect: that of one call, from its arguments.
   std::function<Effect(const json::object&)> effect_of;
+  /// An argument that is `null` counts as left out, for the schema and in `ToolRun::parsed`.
+  bool null_is_absent = false;
 };
 
 /// One call on its way through the pipeline.
@@ -43,7 +45,7 @@ struct ToolRun {
   /// Set by a `tools/pre-execute` listener once the user, or their configuration, lets it leave the sandbox.
   bool may_leave_sandbox = false;
 
-  [[nodiscard]] json::object parsed() const { return or_throw(parse_json_object(arguments)); }
+  [[nodiscard]] json::object parsed() const;
   /// What this very call can do. There must be a `tool`.
   [[nodiscard]] Effect effect() const { return tool->effect_of ? tool->effect_of(parsed()) : tool->effect; }
 };
@@ -81,6 +83,9 @@ struct PostExecute {
   using Input = FinishedRun;
   using Output = const ToolResult*;
 };
+
+/// `arguments`, a JSON object, as `tool` understands them. What is logged and hashed stays as written.
+std::string understood_arguments(std::string_view arguments, const Tool* tool);
 
 /// A call on one line, such as `$ pytest -q`. `tool` may be null.
 std::string describe_call(const ToolCall& call, const Tool* tool);

@@ -15,6 +15,9 @@ namespace foregone {
 /// A tool with its schema ready for use. Holding one keeps it alive, even once it has been unregistered.
 struct LiveTool : Tool {
   explicit LiveTool(Tool tool) : Tool(std::move(tool)), schema(spec.parameters) {}
+  [[nodiscard]] SchemaVerdict check(std::string_view arguments) const {
+    return schema.check(understood_arguments(arguments, this));
+  }
   Schema schema;
 };
 

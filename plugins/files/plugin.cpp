@@ -52,7 +52,8 @@ void apply(Context& context) {
     context.add_tool({.spec = std::move(spec),
                       .effect = access == FileAccess::read ? Effect::reads : Effect::changes_workspace,
                       .headline = "path",
-                      .run = std::bind_front(perform, sandbox, access, operation)});
+                      .run = std::bind_front(perform, sandbox, access, operation),
+                      .null_is_absent = true});
   };
   add({"read", "Read a text file: limit lines from line offset.", R"({"type":"object","properties":{
          "path":{"type":"string"},"offset":{"type":"integer"},"limit":{"type":"integer"}},"required":["path"]})"},

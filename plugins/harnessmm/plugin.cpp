@@ -70,7 +70,8 @@ void apply(Context& context) {
       {.spec = {"harnessmm_receipts", "Reuse certificates.",
                 R"({"type":"object","properties":{"limit":{"type":"integer","minimum":1,"maximum":50}}})"},
        .effect = Effect::reads,
-       .run = std::bind_front(receipts_tool, &figures)});
+       .run = std::bind_front(receipts_tool, &figures),
+       .null_is_absent = true});
 }
 
 void erase_session(Host& host, std::string_view session) {

@@ -46,7 +46,8 @@ void apply(Context& context) {
        .effect = Effect::leaves_sandbox,
        .headline = "text",
        .run = std::bind_front(remember, &store),
-       .allowed_unattended = true});
+       .allowed_unattended = true,
+       .null_is_absent = true});
   context.add_tool(
       {.spec = {"recall", "Search remembered facts by keywords.",
                 R"({"type":"object","properties":{"query":{"type":"string"}},"required":["query"]})"},

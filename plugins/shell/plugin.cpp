@@ -135,7 +135,8 @@ void apply(Context& context) {
                     .headline = "command",
                     .is_shell = true,
                     .run = std::bind_front(&Shell::run, shell),
-                    .effect_of = std::bind_front(&Shell::effect_of, shell)});
+                    .effect_of = std::bind_front(&Shell::effect_of, shell),
+                    .null_is_absent = true});
 }
 
 }  // namespace

@@ -40,7 +40,8 @@ Tool script_tool(const std::vector<std::string>& scripts) {
                    R"({"type":"object","properties":{"script":{"enum":)" + names +
                        R"(},"args":{"type":"array","items":{"type":"string"}}},"required":["script"]})"},
           .headline = "script",
-          .run = std::bind_front(run_script, scripts)};
+          .run = std::bind_front(run_script, scripts),
+          .null_is_absent = true};
 }
 
 void fit_tools(PrefixDraft& draft) {

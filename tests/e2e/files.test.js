@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import test from "node:test";
 
+import { auditEvents } from "../support/audit_home.js";
 import { chatModel } from "../support/chat_model.js";
 import { resultsOf } from "../support/tools.js";
 import { World } from "../support/world.js";
@@ -105,4 +106,23 @@ test("the four tools cost under 1,400 bytes of each request", async (t) => {
   assert.equal(tools.length, 4);
   for (const tool of tools) delete tool.function.parameters.properties.then;
   assert.ok(JSON.stringify(tools).length < 1400);
+});
+
+test("null for an optional argument of a built-in tool is as good as none, in a stored call too", async (t) => {
+  const world = new World(t, { note: "old\n" });
+  const calls = [
+    edit("note", "old", "null", { replace_all: null }),
+    read("note", { offset: null, limit: null }),
+    ["bash", { command: "cat note", timeout: null, background: null, escalate: null }],
+    ["remember", { text: "A fact.", global: null }],
+    ["harnessmm_receipts", { limit: null }],
+  ];
+  const [root, ...then] = calls.map(([tool, args]) => ({ tool, args }));
+  const replies = [{ calls: [{ ...root, args: { ...root.args, then } }] }, { calls: [{ tool: "write", args: { path: "note", content: null } }] }, { text: "Done." }];
+  const { results, result } = await world.turn([...world.script(replies), "go"]);
+  assert.equal(result.substitutions, 4);
+  assert.equal(results[2].receipt.stdout, "null\n");
+  assert.match(results[5].text, /invalid arguments.*content/);
+  const certificates = auditEvents(world).filter(({ kind }) => kind === "gdr/substitution-certificate");
+  assert.deepEqual(certificates.map((one) => one.exact_arguments), then.map(({ args }) => args));
 });

@@ -67,7 +67,7 @@ std::optional<Obstacle> check_live(const Action& action, const Catalogue& tools)
   if (action.say) return std::nullopt;
   const auto tool = tools.find(action.tool);
   if (!tool) return Obstacle{reason::kToolMissing, fmt::format("there is no tool named \"{}\"", action.tool)};
-  const auto verdict = tool->schema.check(action.arguments);
+  const auto verdict = tool->check(action.arguments);
   if (verdict.valid()) return std::nullopt;
   if (verdict.invalid()) {
     return Obstacle{reason::kInvalidArguments,
