@@ -49,7 +49,8 @@ class ReplyReader {
  private:
   void feed(std::string_view bytes) {
     received_ += bytes.size();
-    if (received_ > kMaxStreamBytes) throw ProviderError(Kind::refused, "the reply has no end");
+    if (received_ > kMaxStreamBytes)
+      throw ProviderError(Kind::refused, fmt::format("the reply is over {} MiB", kMaxStreamBytes >> 20U));
     for (const auto& event : parser_.feed(bytes)) take(event);
     if (!is_stream_ && plain_.size() < kMaxPlainBytes) plain_ += bytes;
   }
@@ -74,6 +75,9 @@ class ReplyReader {
     if (const auto last = parser_.finish()) take(*last);
     const auto body = trim(without_bom(plain_));
     if (is_stream_ || body.empty() || body.starts_with(':')) return;
+    if (received_ > kMaxPlainBytes)
+      throw ProviderError(Kind::refused,
+                          fmt::format("the reply is over {} MiB, and no stream", kMaxPlainBytes >> 20U));
     // Some servers answer in one piece although they were asked to stream.
     if (body.starts_with('{')) take({.data = std::string(body)});
     if (assembly_.stage() != Stage::streaming) return;

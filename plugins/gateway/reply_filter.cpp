@@ -83,7 +83,9 @@ std::string ReplyFilter::take(std::string_view data) {
   if (stage() == Stage::closed) return "";
   held_.emplace_back(data);
   held_bytes_ += data.size();
-  if (held_bytes_ > kMostHeldBytes) throw ProviderError(ProviderError::Kind::refused, "the reply has no end");
+  if (held_bytes_ > kMostHeldBytes)
+    throw ProviderError(ProviderError::Kind::refused,
+                        fmt::format("the reply is over {} MiB", kMostHeldBytes >> 20U));
   if (has_calls_ || has_tag_ || stage() != Stage::streaming) return "";
 
   const std::string_view text = assembly_.so_far().text;

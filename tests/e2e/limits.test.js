@@ -1,14 +1,20 @@
 // Outside input far past a limit in docs/limits.md is refused by its name, with less memory than it would take.
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import http from "node:http";
 import test from "node:test";
 import { chatModel, chunk } from "../support/chat_model.js";
+import { toolsOf } from "../support/gateway.js";
+import { connect, startServer } from "../support/server.js";
+import { listen } from "../support/strict_model.js";
 import { PASSED, subtask } from "../support/task_model.js";
 import { calling } from "../support/tools.js";
-import { World } from "../support/world.js";
+import { until, World } from "../support/world.js";
 
 const ADDRESS_SPACE = 512 << 20;
 const skip = Boolean(process.env.FOREGONE_SANITIZED) && "sanitizers need the address space";
+const under = ["bash", "-c", `ulimit -v ${ADDRESS_SPACE >> 10} && exec "$@" </dev/zero`, "bash"];
+const MEBIBYTE = "x".repeat(1 << 20);
 
 /** Makes a file of 8 GiB that opens with `start` and takes no room on the disk. */
 function vast(world, name, start = "") {
@@ -16,9 +22,9 @@ function vast(world, name, start = "") {
   return world.path(name);
 }
 
-/** A model's reply that has no end. */
-const endless = (start, piece, status = 200) => (response) => {
-  response.writeHead(status, { "content-type": "text/event-stream" }).write(start);
+/** A reply that has no end. */
+const endless = (start, piece, status = 200, type = "text/event-stream") => (response) => {
+  response.writeHead(status, { "content-type": type }).write(start);
   response.on("drain", () => response.write(piece)).write(piece);
 };
 
@@ -31,6 +37,18 @@ const suiteOf = (world, count) => {
 };
 const asking = (reply) => async (world, t) => ["run", ...(await chatModel(t, () => reply)).flags, "go"];
 const using = (...calls) => (world) => ["run", "--json", ...calling(world, calls), "go"];
+const endlessCall = endless(
+  chunk({ tool_calls: [{ index: 0, id: "c", function: { name: "read", arguments: "" } }] }),
+  chunk({ tool_calls: [{ index: 0, function: { arguments: MEBIBYTE } }] }),
+);
+const endlessJson = endless('{"text":"', MEBIBYTE, 200, "application/json");
+const siteOf = async (t, reply) => `127.0.0.1:${await listen(t, http.createServer((_, response) => reply(response)))}`;
+const fetching = (reply, path = "/") => async (world, t) => {
+  const host = await siteOf(t, reply);
+  world.configure({ approval: { allow: ["fetch"] }, fetch: { allowPrivate: [host] } });
+  return using(["fetch", { url: `http://${host}${path}` }])(world);
+};
+const prompting = (prompt) => (world) => ["run", ...world.script([{ text: "The model answers." }]), prompt];
 const planning = (world, subtasks, ...more) => {
   const plan = { text: JSON.stringify({ subtasks }) };
   return ["task", ...world.script([plan, ...more, plan, { text: JSON.stringify(PASSED) }]), "go"];
@@ -73,8 +91,10 @@ const cases = {
     /over 1 GiB/,
   ],
   "background jobs": [using(...Array(17).fill(["bash", { command: "sleep 600", background: true }])), 0, /16 jobs/],
-  "an event in a reply": [asking(endless("data: ", "x".repeat(1 << 20))), 1, /32 MiB/],
+  "an event in a reply": [asking(endless("data: ", MEBIBYTE)), 1, /32 MiB/],
   "calls in a reply": [asking(endless("", chunk({ tool_calls: manyCalls }))), 1, /1024 /],
+  "a streamed reply": [asking(endlessCall), 1, /256 MiB/],
+  "a reply in one piece": [asking((response) => response.end(JSON.stringify({ text: MEBIBYTE.repeat(30) }))), 1, /over 4 MiB/],
   "a provider's complaint": [asking(endless("", "No. ".repeat(1 << 18), 400)), 1, /400.*No\. No\./],
   "nesting in a call's arguments": [
     async (world, t) => {
@@ -84,6 +104,24 @@ const cases = {
     0,
     /not a complete JSON object/,
   ],
+  "a skill's front matter": [(world) => (vast(world, ".agents/skills/big/SKILL.md", "---\nname: big\n"), using()(world)), 0, /Done/],
+  "a command's text": [using(`true ${"x".repeat(200_000)}`), 0, /command is too long/],
+  "a command's output": [using("head -c 600M /dev/zero"), 0, /truncated":true/],
+  "one read": [(world) => using(["read", { path: vast(world, "log", "text\n".repeat(100_000)), limit: 1e9 }])(world), 0, /offset/],
+  "the file that write compares": [(world) => using(["write", { path: vast(world, "log"), content: "new" }])(world), 0, /Overwrote/],
+  "links in a path": [(world) => (fs.symlinkSync("loop", world.path("loop")), using(["read", { path: "loop" }])(world)), 0, /links/],
+  "git's index": [(world) => (world.write(".git/HEAD", "ref: refs/heads/main\n"), vast(world, ".git/index", "DIRC"), using("echo r''an")(world)), 0, /ran\\n/],
+  "a URL": [fetching(endlessJson, `/${"x".repeat(100_000)}`), 0, /longer than 8192 bytes/],
+  redirects: [fetching((response) => response.writeHead(302, { location: "/" }).end()), 0, /more than 10 times/],
+  "a fetched body": [fetching(endless("", MEBIBYTE, 200, "text/plain")), 0, /truncated":true/],
+  "nesting in HTML": [fetching(endless("Text", "<div>".repeat(1 << 18), 200, "text/html")), 0, /truncated":true/],
+  "a fact": [using(["remember", { text: "x".repeat(500_000) }]), 0, /at most 4096 bytes/],
+  "a bank's text": [using(["bash", { command: "true", then: [{ say: "x".repeat(500_000) }] }]), 0, /over 64 KiB/],
+  "a bank's actions": [using(["bash", { command: "true", then: Array(1000).fill({ run: "ls" }) }]), 0, /over 16 actions/],
+  "a number for the fast path": [prompting("What is 9^9^9^9?"), 0, /The model answers/],
+  "a factorial": [prompting("What is 1000000000!"), 0, /The model answers/],
+  "nesting in an expression": [prompting(`What is ${"(".repeat(400)}1+1${")".repeat(400)}?`), 0, /The model answers/],
+  "a goal": [(world) => ["task", ...world.script([]), "x".repeat(100_000)], 2, /goal is over 64 KiB/],
   "a plan's subtasks": [(world) => planning(world, Array.from({ length: 2000 }, (_, at) => subtask(at + 1, "Work"))), 1, /subtasks.*64/],
   "an artifact": [
     (world) => {
@@ -98,10 +136,49 @@ const cases = {
 for (const [what, [prepare, code, message]] of Object.entries(cases)) {
   test(`the limit on ${what} holds under a memory cap`, { skip }, async (t) => {
     const world = new World(t);
-    const under = ["bash", "-c", `ulimit -v ${ADDRESS_SPACE >> 10} && exec "$@" </dev/zero`, "bash"];
     const run = await world.foregone(await prepare(world, t), { under });
     const said = run.stderr + run.stdout;
     assert.ok(message.test(said), said.slice(-2000));
     assert.equal(run.code, code, run.stderr);
+  });
+}
+
+test("the limit on a server's list of models holds under a memory cap", { skip }, async (t) => {
+  const run = await new World(t).foregone(["doctor", "--json", "-m", "deepseek/big", "--base-url", `http://${await siteOf(t, endlessJson)}`], { under });
+  assert.match(run.stdout, /it answers, but with no list of models/);
+});
+
+test("the limit on an editor's message holds under a memory cap", { skip }, async (t) => {
+  const world = new World(t);
+  const flood = ["bash", "-c", `ulimit -v ${ADDRESS_SPACE >> 10} && { head -c 600M /dev/zero; echo; } | "$@"`, "bash"];
+  assert.match((await world.foregone(["acp", ...world.script([])], { under: flood })).stdout, /-32600.*over 16 MiB/);
+});
+
+for (const [what, reply, stream, message] of [
+  ["a reply in one piece", endlessJson, false, /over 64 MiB/],
+  ["the held part of a stream", endlessCall, true, /over 64 MiB/],
+]) {
+  test(`the gateway's limit on ${what} holds under a memory cap`, { skip }, async (t) => {
+    const gateway = await startServer(new World(t), ["gateway", ...(await chatModel(t, () => reply)).flags], { under });
+    const body = JSON.stringify({ stream, tools: toolsOf.pi, messages: [{ role: "user", content: "go" }] });
+    assert.match((await gateway.request("/v1/chat/completions", { method: "POST", body })).text, message);
+    assert.equal((await gateway.request("/v1/models")).status, 200);
+  });
+}
+
+for (const [command, path] of [["serve", "/api/sessions"], ["gateway", "/v1/chat/completions"]]) {
+  test(`the limits of ${command} on a request's head and body hold under a memory cap`, { skip }, async (t) => {
+    const server = await startServer(new World(t), [command, ...(await chatModel(t, [])).flags], { under });
+    const head = `POST ${path} HTTP/1.1\r\nHost: ${server.host}\r\nAuthorization: Bearer ${server.token}\r\n`;
+    for (const [status, start, piece] of [
+      [431, `${head}X-Long: `, MEBIBYTE],
+      [413, `${head}Transfer-Encoding: chunked\r\n\r\n`, `100000\r\n${MEBIBYTE}\r\n`],
+    ]) {
+      const connection = await connect(server);
+      connection.socket.write(start);
+      await until(() => connection.received || void connection.socket.write(piece));
+      connection.socket.destroy();
+      assert.match(connection.received, RegExp(`^HTTP/1.1 ${status} `));
+    }
   });
 }
