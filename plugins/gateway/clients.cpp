@@ -9,7 +9,9 @@ namespace {
 
 // Neither client marks a shell's success, so text with no failure marker is one. A marker that is not at the
 // end may be output, or may have had text added. pi passes on an extension's refusal as it is worded, with no
-// mark and no line end, so there such text proves nothing if it has a refusal's words.
+// mark and no line end, so there text without one proves nothing, unless it is a number or a word of success.
+// Nor does pi mark death by a signal: a command that sends one, or a crash's last words, are all there is to
+// see.
 constexpr std::string_view kShipped = R"json([
 {"name": "pi",
  "match": {"tool": "bash", "arguments": ["command", "timeout"],
@@ -20,8 +22,9 @@ constexpr std::string_view kShipped = R"json([
    "refused": "\\A(?:Validation failed for tool \"|Tool execution was blocked\\z|No result provided\\z|Tool \\S+ not found\\z|Working directory does not exist: |No bash shell found|Custom shell path not found: |spawn .*\\bE[A-Z0-9]+\\z)",
    "failed": "(?:\\A|\\n\\n)Command (?:aborted|timed out after \\S+ seconds)\\z",
    "exitCode": "\\n\\nCommand exited with code ([1-9]\\d*)\\z",
-   "unknown": "Command (?:exited with code [^0]|aborted|timed out after )|\\A\\(see attached image\\)\\z|(?is:(?:block|deny|denied|refus|reject|declin|cancel|abort|skip|interrupt|forbid|prohibit|protect|danger|unsafe|allow|permi|approv|confirm|disabled|policy|cannot|can't|don't|\\bnot\\b|\\berror\\b)(?:.*[^\\n])?\\z)",
-   "success": "\\A(?s:.)"},
+   "unknown": "Command (?:exited with code [^0]|aborted|timed out after )|\\A(?:Command failed: |Extension failed)|(?m:^(?:Fatal Python error: |FATAL ERROR: |fatal runtime error: |terminate called |\\*\\*\\* .* \\*\\*\\*: terminated|(?:free|malloc|realloc)\\(\\): |double free or corruption)|: Assertion .* failed\\.$)",
+   "unknownCommand": "\\b(?:p?kill|killall|ulimit)\\b|\\bfuser\\b.* -\\w*k|\\btimeout\\b.*(?:KILL|-s ?9|-k)",
+   "success": "\\n(?:\\x1b\\[[0-9;?]*[A-Za-z])*\\z|\\A\\(no output\\)\\z|\\n\\n\\[Showing .*Full output: .*\\]\\z|\\A(?i:[\\d.]+|ok|done|true|success|(?:\\d+ )?passed)\\z"},
   "edit": {"success": "\\ASuccessfully replaced \\d+ block\\(s\\) in .*\\.\\z"},
   "write": {"success": "\\ASuccessfully wrote \\d+ bytes to .*\\z"},
   "read": {"success": "\\n\\z"}}},

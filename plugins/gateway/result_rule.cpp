@@ -63,6 +63,7 @@ ResultRule::ResultRule(const json::object& rule)
       refused_(rule, "refused"),
       failed_(rule, "failed"),
       unknown_(rule, "unknown"),
+      unknown_command_(rule, "unknownCommand"),
       exit_code_(rule, "exitCode"),
       success_(rule, "success"),
       stderr_(rule, "stderr"),
@@ -86,7 +87,7 @@ void ResultRule::read(const ToolCall& call, ToolResult& result) const {
     if (!words.empty() && command.contains(words)) return;
     if (std::from_chars(digits.begin(), digits.end(), code).ec != std::errc()) return;
     if (code != 0 || !may_mask_failure(command)) receipt.return_code = code;
-  } else if (success_.found_in(text) && !unknown_.found_in(text)) {
+  } else if (success_.found_in(text) && !unknown_.found_in(text) && !unknown_command_.found_in(command)) {
     if (!may_mask_failure(command)) receipt.return_code = 0;
     if (!merged_) read_streams(text, receipt);
   }

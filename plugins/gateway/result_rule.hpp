@@ -43,7 +43,7 @@ class ResultRule {
 
   std::string command_;
   bool merged_;
-  Pattern refused_, failed_, unknown_, exit_code_, success_, stderr_, empty_;
+  Pattern refused_, failed_, unknown_, unknown_command_, exit_code_, success_, stderr_, empty_;
 };
 
 /// A result that proves nothing.

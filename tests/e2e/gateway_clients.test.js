@@ -44,6 +44,16 @@ test("pi's results prove only what they must mean", (t) =>
     ["x\n\n\nCommand timed out after 0.5 seconds", "unknown"],
     ["Command aborted", "unknown"],
     ["Not today", "unknown"],
+    ["Ask Sam first", "unknown"],
+    ["Nope", "unknown"],
+    ["请先询问。", "unknown"],
+    ["Command failed: check-policy\nrule 7\n", "unknown"],
+    ["42", true],
+    ["built\n\x1b[0m", true],
+    ["(no output)", "unknown", { command: "pkill -f server; make" }],
+    ["no such process\n\n\nCommand exited with code 1", false, { command: "kill 99" }],
+    ["a.out: a.c:3: main: Assertion `n > 0' failed.\n", "unknown"],
+    ["..\nFatal Python error: Segmentation fault\n\nCurrent thread:\n", "unknown"],
     ["Blocked by user", "unknown"],
     ["Plan mode: command blocked.\nCommand: make", "unknown"],
     ["0 blocked\n", true],
@@ -103,13 +113,15 @@ test("the configuration adds a client, and changes a shipped one key by key", as
 
 for (const name of ["pi", "dsh"]) {
   /** Runs the client on a chain of a write and these commands; gives the requests of its conversation. */
-  async function runChain(t, commands) {
+  async function runChain(t, commands, piSettings) {
     const target = name === "pi" ? { path: "steps" } : { file_path: "steps" };
     const first = { calls: [call("write", { ...target, content: "1\n", then: commands.map((run) => ({ run })) })] };
     const { world, model, gateway } = await gatewayFor(t, (body) => (body.tools && !body.messages.some(({ role }) => role === "tool") ? first : done));
     const { argv, env } = available[name].launch(world, `${gateway.origin}/v1`, "Take the steps.");
     const settings = path.join(world.user, ".pi/agent/models.json");
     if (world.exists(settings)) world.write(settings, world.read(settings).replace('"x"', `"${token}"`));
+    world.write("crash.sh", "kill -9 $$\n");
+    if (piSettings) world.write(path.join(world.user, ".pi/agent/settings.json"), JSON.stringify(piSettings));
     const options = { cwd: world.workspace, env: { ...world.env, ...env, NO_PROXY: "127.0.0.1", DEEPSEEK_API_KEY: token }, timeout: 90_000 };
     const running = promisify(execFile)(argv[0], argv.slice(1), options);
     running.child.stdin.end();
@@ -131,5 +143,14 @@ for (const name of ["pi", "dsh"]) {
     const { steps, result } = await runChain(t, ["echo 2 >> steps; exit 3", "echo 3 >> steps", "echo 4 >> steps"]);
     assert.equal(steps, "1\n2\n");
     assert.match(result, /\[not run: \$ echo 3.*return_code was 3, not 0\]$/);
+  });
+
+  test(`${name} stops at a shell that kills itself`, { skip }, async (t) => {
+    assert.equal((await runChain(t, ["echo 2 >> steps; kill -9 $$", "echo 3 >> steps"])).steps, "1\n2\n");
+  });
+
+  test(`${name}, set up as the docs say, stops at a program that dies of a signal`, { skip }, async (t) => {
+    const { steps } = await runChain(t, ["sh crash.sh", "echo 2 >> steps"], { shellCommandPrefix: "trap : EXIT" });
+    assert.equal(steps, "1\n");
   });
 }
