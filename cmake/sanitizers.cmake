@@ -18,8 +18,10 @@ add_link_options(${sanitizers} -fuse-ld=lld)
 # foregone itself knows to write its reports into reports/.
 set(report_options ${PROJECT_BINARY_DIR}/report_options.cpp)
 file(CONFIGURE OUTPUT ${report_options} @ONLY CONTENT [[
-#define OPTIONS "log_path='@PROJECT_BINARY_DIR@/reports/report':print_stacktrace=1"
+#define REPORTS "log_path='@PROJECT_BINARY_DIR@/reports/report'"
+#define OPTIONS REPORTS ":print_stacktrace=1"
 extern "C" const char* __asan_default_options() { return OPTIONS ":handle_abort=1:allocator_may_return_null=1"; }
 extern "C" const char* __ubsan_default_options() { return OPTIONS; }
+extern "C" const char* __tsan_default_options() { return REPORTS; }
 ]])
 cmake_language(DEFER CALL target_sources foregone PRIVATE ${report_options})
