@@ -78,6 +78,11 @@ const cases = {
   "a suite's file": [(world) => ["ab", vast(world, "suite.yml"), ...world.script([])], 2, /suite\.yml.*limit of 1048576 bytes/],
   "a suite's tasks": [(world) => ["ab", suiteOf(world, 500), ...world.script([])], 2, /suite\.yml.*at most 100 items/],
   "a suite's folder": [(world) => (vast(world, "start/data"), ["ab", suiteOf(world, 1), ...world.script([])]), 2, /start has over .* 1 GiB/],
+  "a comparison's results": [
+    (world) => (world.write("start/a", ""), vast(world, "out/results.json"), ["ab", suiteOf(world, 1), "--out", "out", ...world.script([])]),
+    1,
+    /results\.json.*limit of 67108864 bytes/,
+  ],
   "an MCP file": [(world) => ["run", "--mcp-config", vast(world, "mcp.json"), ...world.script([]), "go"], 2, /mcp\.json.*limit of 1048576 bytes/],
   "an MCP server's message": [
     (world) => (world.configure({ mcp: { servers: { flood: { command: "cat", args: ["/dev/zero"] } } } }), using()(world)),
@@ -152,6 +157,15 @@ test("the limit on an editor's message holds under a memory cap", { skip }, asyn
   const world = new World(t);
   const flood = ["bash", "-c", `ulimit -v ${ADDRESS_SPACE >> 10} && { head -c 600M /dev/zero; echo; } | "$@"`, "bash"];
   assert.match((await world.foregone(["acp", ...world.script([])], { under: flood })).stdout, /-32600.*over 16 MiB/);
+});
+
+test("the limits on Markdown hold under a memory cap", { skip }, async (t) => {
+  const server = await startServer(new World(t), ["serve"], { under });
+  const texts = ["*a* ".repeat(1 << 20), `${"> ".repeat(100_000)}deep`];
+  const reply = await server.request("/api/markdown", { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify({ texts }) });
+  const [long, deep] = reply.json().trees.map((tree) => JSON.stringify(tree));
+  assert.ok(long.includes(texts[0]));
+  assert.ok(deep.includes("deep") && deep.split("blockquote").length <= 41);
 });
 
 for (const [what, reply, stream, message] of [

@@ -117,8 +117,8 @@ test("a browser's cookie alone opens the pages and no data, since other ports se
     for (const mark of [{ accept: "text/html,*/*" }, { "sec-fetch-site": "none" }]) {
       const traded = await server.request(`/?token=${server.token}`, { headers: { ...NO_TOKEN, ...mark } });
       const cookie = traded.headers["set-cookie"][0].split(";")[0];
-      const statuses = (targets, more) =>
-        Promise.all(targets.map(async (target) => (await server.request(target, { headers: { ...NO_TOKEN, cookie, ...more } })).status));
+      const ask = (target, more) => server.request(target, { headers: { ...NO_TOKEN, cookie, ...more } });
+      const statuses = (targets, more) => Promise.all(targets.map(async (target) => (await ask(target, more)).status));
       assert.deepEqual(await statuses([PANEL, HEALTH, STATUS, data, "/none"]), [200, 200, 403, 403, 403]);
       assert.deepEqual(await statuses([STATUS, data], { "x-foregone-key": traded.headers.location.split("#key=")[1] }), [200, 200]);
     }

@@ -97,7 +97,8 @@ export async function chains(world, scope) {
     recover: async (run) => {
       await recover(run);
       if (world.exists("note")) assert.equal(world.read("note"), "whole");
-      if (run.signal && !run.powerCut) assertEachExtendsTheLast(model.requests.filter(({ messages }) => messages.length > 2));
+      if (!run.signal || run.powerCut) return;
+      assertEachExtendsTheLast(model.requests.filter(({ messages }) => messages.length > 2));
     },
   };
 }
