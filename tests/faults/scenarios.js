@@ -1,5 +1,6 @@
 // Work that a fault can hit, and what must hold afterwards. See `tryPoints`.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { auditEvents, auditFile, auditFiles, recordHead, reseal, verify } from "../support/audit_home.js";
 import { assertEachExtendsTheLast, call, chatModel } from "../support/chat_model.js";
@@ -186,8 +187,11 @@ export async function task(world, scope) {
   const args = ["task", "--json", ...model.flags, "--out", "out", "Make three files."];
   const recover = async (run) => {
     await assertVerifies(world);
+    const hadWorked = spawnSync("grep", ["-rq", "^act-", `${world.home}/tasks`]).status === 0;
     let again = await world.foregone(["task", "--json", ...model.flags, "--resume", "last"]);
-    if (run.stdout === "" && /no task has run/.test(again.stderr)) again = await world.foregone(args);
+    // A power cut may take the whole task, but only before its first call.
+    const unbegun = run.powerCut ? !hadWorked : run.stdout === "";
+    if (unbegun && /no task has run/.test(again.stderr)) again = await world.foregone(args);
     assert.equal(again.code, 0, again.stderr);
     const events = [...printed(run), ...printed(again)];
     // A power cut may take the task's newest events, which then come again.

@@ -79,7 +79,7 @@ void list_files(int folder, int to) {
       continue;
     ::dprintf(to, "%lu %s\n", found.st_ino, entry->d_name);
     // Held open, so that no later file gets the same inode.
-    ::openat(folder, entry->d_name, O_PATH | O_CLOEXEC);
+    (void)::openat(folder, entry->d_name, O_PATH | O_CLOEXEC);
   }
   ::closedir(listing);
 }
