@@ -100,8 +100,8 @@ Enclosure::Kind Enclosure::kind_for(const SandboxCommand& command) const {
 }
 
 Result<std::shared_ptr<Spawner>> Enclosure::spawner(Kind kind) {
-  const auto& usual = policy();
   if (const auto found = spawners_.find(kind); found != spawners_.end()) return found->second;
+  const auto& usual = policy();
   Result<std::vector<std::string>> wrapper;
   if (kind == Kind::read_only) {
     auto narrower = terms_;

@@ -76,6 +76,10 @@ struct Job::State {
       const auto packet = co_await read_some(self->channels.socket.get());
       self->closed = packet.size() != sizeof(Report);
       if (!self->closed) std::memcpy(&self->ending.emplace(), packet.data(), sizeof(Report));
+      if (!self->closed && self->ending->is_idle) {
+        self->closed = true;
+        self->channels.give_back(std::move(self->channels.socket));
+      }
       self->changed.notify();
     }
     self->at_work = {};

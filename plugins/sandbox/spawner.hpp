@@ -1,6 +1,7 @@
 // The host's end of a spawner (spawner/main.cpp).
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,9 +21,11 @@ struct SpawnRequest {
 /// The host's ends of what leads to one command. All are non-blocking.
 struct JobChannels {
   Fd socket, out, err;
+  /// Takes `socket` once its keeper is idle, which spares the next command a fork.
+  std::function<void(Fd)> give_back;
 };
 
-/// Has the command at the other end killed, with all that it started. The socket closes when that is done.
+/// Has the command at the other end killed, with all that it started.
 void order_kill(int job_socket);
 
 /// A file in memory that holds `bytes`, with its offset at their end.
@@ -39,10 +42,12 @@ class Spawner {
   static Task<Result<JobChannels>> submit(std::shared_ptr<Spawner> spawner, const SpawnRequest& request);
 
  private:
+  [[nodiscard]] Fd new_keeper() const;
   [[nodiscard]] std::string complaint() const;
 
   Fd control_;
   Fd errors_;
+  Fd idle_keeper_;
   bool has_served_ = false;
   std::optional<Process> process_;
 };

@@ -1,9 +1,8 @@
 // The spawner: it starts commands from inside the sandbox, with no more rights than they have, and ends
-// when the host does. Each command gets a keeper, a process that adopts all that the command leaves
+// when the host does. Each command runs under a keeper, a process that adopts all that the command leaves
 // behind, and so can kill all of it. This program uses the C library alone.
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -21,29 +20,32 @@
 namespace foregone::sandbox {
 namespace {
 
-struct Request {
+struct Packet {
   std::array<char, kMaxRequestBytes> bytes;
   std::size_t size;
   std::array<int, kMaxAttached> fds;
   std::size_t fd_count;
 };
 
-bool receive(Request& request) {
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof request.fds)> control{};
-  iovec data{request.bytes.data(), request.bytes.size()};
+/// False once the other end has closed.
+bool receive(int socket, Packet& packet) {
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof packet.fds)> control{};
+  iovec data{packet.bytes.data(), packet.bytes.size()};
   msghdr message{
       .msg_iov = &data, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
-  const auto got = ::recvmsg(kControlFd, &message, MSG_CMSG_CLOEXEC);
-  const auto* attached = got > 0 ? CMSG_FIRSTHDR(&message) : nullptr;
-  if (attached == nullptr) return false;
-  request.size = got;
-  request.fd_count = (attached->cmsg_len - CMSG_LEN(0)) / sizeof(int);
-  std::memcpy(request.fds.data(), CMSG_DATA(attached), request.fd_count * sizeof(int));
-  return request.fd_count >= side_channel;
+  const auto got = ::recvmsg(socket, &message, MSG_CMSG_CLOEXEC);
+  if (got <= 0) return false;
+  packet.size = got;
+  packet.fd_count = 0;
+  if (const auto* attached = CMSG_FIRSTHDR(&message); attached != nullptr) {
+    packet.fd_count = (attached->cmsg_len - CMSG_LEN(0)) / sizeof(int);
+    std::memcpy(packet.fds.data(), CMSG_DATA(attached), packet.fd_count * sizeof(int));
+  }
+  return true;
 }
 
 /// Returns 0, or an error number.
-int start_command(Request& request, pid_t& command) {
+int start_command(Packet& request, pid_t& command) {
   static std::array<char*, kMaxRequestBytes + 2> texts;
   char* const folder = request.bytes.data();
   char* next = std::strchr(folder, 0) + 1;
@@ -51,24 +53,30 @@ int start_command(Request& request, pid_t& command) {
   std::size_t count = 0;
   for (++next; next < folder + request.size; next = std::strchr(next, 0) + 1) {
     texts[count++] = next;
-    if (count == argc) ++count;
+    if (count == argc) texts[count++] = nullptr;
   }
+  texts[count] = nullptr;
   environ = &texts[argc + 1];  // The search for the program reads PATH from here.
   if (::chdir(folder) != 0) return errno;
 
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_adddup2(&actions, request.fds[out_writer], STDOUT_FILENO);
-  ::posix_spawn_file_actions_adddup2(&actions, request.fds[err_writer], STDERR_FILENO);
-  if (request.fd_count > side_channel) {
-    ::posix_spawn_file_actions_adddup2(&actions, request.fds[side_channel], kSideChannelFd);
+  // Not `posix_spawn`, which would make two system calls for each signal, though none has a handler here.
+  static volatile int error;
+  error = 0;
+  command = ::vfork();
+  if (command == 0) {
+    ::setpgid(0, 0);
+    ::dup2(request.fds[out_writer], STDOUT_FILENO);
+    ::dup2(request.fds[err_writer], STDERR_FILENO);
+    if (request.fd_count > side_channel) ::dup2(request.fds[side_channel], kSideChannelFd);
+    const sigset_t none{};
+    ::sigprocmask(SIG_SETMASK, &none, nullptr);
+    ::execvp(texts[0], texts.data());
+    error = errno;
+    ::_exit(1);
   }
-  posix_spawnattr_t attributes;
-  ::posix_spawnattr_init(&attributes);
-  const sigset_t none{};
-  ::posix_spawnattr_setsigmask(&attributes, &none);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-  return ::posix_spawnp(&command, texts[0], &actions, &attributes, texts.data(), environ);
+  if (command < 0) return errno;
+  if (error != 0) ::waitpid(command, nullptr, 0);
+  return error;
 }
 
 /// Kills each child with its process group. What they had started then becomes this process's children.
@@ -90,21 +98,48 @@ int next_signal(int signals) {
 
 class Keeper {
  public:
-  Keeper(Request& request, int signals) : request_(request), signals_(signals) {}
+  Keeper(int socket, int signals, Packet& request) : socket_(socket), signals_(signals), request_(request) {}
 
-  void run() {
-    report({Report::Kind::accepted, 0});
-    if (const int error = start_command(request_, command_))
-      return report({Report::Kind::not_started, error});
+  /// Runs one command after another, until one leaves a process behind or is killed.
+  void serve() {
+    while (await_request() && run_command()) {
+      for (std::size_t at = out_reader; at < request_.fd_count; ++at) ::close(request_.fds[at]);
+    }
+  }
+
+ private:
+  bool await_request() {
+    std::array<pollfd, 2> watched{{{signals_, POLLIN}, {socket_, POLLIN}}};
+    // A packet with no descriptors is an order to kill that came too late.
+    for (request_.fd_count = 0; request_.fd_count < side_channel;) {
+      ::poll(watched.data(), watched.size(), -1);
+      if (watched[0].revents != 0 ? next_signal(signals_) == SIGHUP : !receive(socket_, request_))
+        return false;
+    }
+    return true;
+  }
+
+  /// Whether the host was told that the keeper is idle.
+  bool run_command() {
+    report({Report::Kind::accepted});
+    const int error = start_command(request_, command_);
     ::close(request_.fds[out_writer]);
     ::close(request_.fds[err_writer]);
-    std::array<pollfd, 4> watched{{{signals_, POLLIN}, {request_.fds[job_socket], POLLIN}, {-1}, {-1}}};
+    if (error != 0) {
+      report({Report::Kind::not_started, true, error});
+      return true;
+    }
+    std::array<pollfd, 4> watched{{{signals_, POLLIN}, {socket_, POLLIN}, {-1}, {-1}}};
     auto& [signals, host, out, err] = watched;
-    while (reap(WNOHANG)) {
+    for (is_idle_ = false; reap(WNOHANG);) {
       ::poll(watched.data(), watched.size(), -1);
-      if (signals.revents != 0 && next_signal(signals_) == SIGHUP) return kill_all();
+      char order = 0;
+      const bool is_orphaned = signals.revents != 0 && next_signal(signals_) == SIGHUP;
+      if (is_orphaned || (host.revents != 0 && ::read(socket_, &order, 1) > 0)) {
+        kill_all();
+        return false;
+      }
       if (host.revents != 0) {
-        if (char order = 0; ::read(host.fd, &order, 1) > 0) return kill_all();
         // The host has what it wanted. A server that the command left behind must not die of a full pipe.
         host.fd = -1;
         out = {request_.fds[out_reader], POLLIN};
@@ -113,10 +148,10 @@ class Keeper {
       discard(out);
       discard(err);
     }
+    return is_idle_;
   }
 
- private:
-  void report(Report what) const { ::send(request_.fds[job_socket], &what, sizeof what, MSG_NOSIGNAL); }
+  void report(Report what) const { ::send(socket_, &what, sizeof what, MSG_NOSIGNAL); }
 
   void discard(pollfd& pipe) {
     if (pipe.revents != 0 && ::read(pipe.fd, request_.bytes.data(), request_.bytes.size()) == 0) pipe.fd = -1;
@@ -124,14 +159,18 @@ class Keeper {
 
   /// Collects the children that have ended. False once there are none left.
   bool reap(int patience) {
-    int status = 0;
+    const bool may_idle = patience == WNOHANG;
+    int status = 0, ending = -1;
     pid_t ended = 0;
     while ((ended = ::waitpid(-1, &status, patience)) > 0) {
       patience = WNOHANG;
-      if (ended != command_) continue;
+      if (ended == command_) ending = status;
+    }
+    if (ending != -1) {
       command_ = 0;
-      report(WIFEXITED(status) ? Report{Report::Kind::exited, WEXITSTATUS(status)}
-                               : Report{Report::Kind::signalled, WTERMSIG(status)});
+      is_idle_ = may_idle && ended < 0;
+      report(WIFEXITED(ending) ? Report{Report::Kind::exited, is_idle_, WEXITSTATUS(ending)}
+                               : Report{Report::Kind::signalled, is_idle_, WTERMSIG(ending)});
     }
     return ended == 0;
   }
@@ -142,12 +181,14 @@ class Keeper {
     while (reap(0));
   }
 
-  Request& request_;
+  int socket_;
   int signals_;
+  Packet& request_;
   pid_t command_ = 0;
+  bool is_idle_ = false;
 };
 
-/// By descriptor, the keeper of each job's socket. The spawner holds the sockets too, so that one does not
+/// By descriptor, the keeper that serves each socket. The spawner holds the sockets too, so that one does not
 /// close when its keeper is killed, but only after what that keeper left has been.
 using Keepers = std::array<pid_t, 1024>;
 
@@ -162,22 +203,24 @@ void close_sockets(Keepers& keepers, pid_t of) {
   }
 }
 
-void fork_keeper(Request& request, int signals, Keepers& keepers) {
+void fork_keeper(Packet& packet, int signals, Keepers& keepers) {
   const auto spawner = ::getpid();
-  const std::size_t socket = request.fds[job_socket];
-  const auto keeper = socket < keepers.size() ? ::fork() : -1;
+  const int socket = packet.fds[0];
+  const auto keeper = socket < std::ssize(keepers) ? ::fork() : -1;
   if (keeper == 0) {
     close_sockets(keepers, 0);
     ::close(kControlFd);
     ::setpgid(0, 0);  // The host kills the spawner's group, and a keeper must outlast that to clean up.
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     ::prctl(PR_SET_PDEATHSIG, SIGHUP);
-    if (::getppid() == spawner) Keeper(request, signals).run();
+    if (::getppid() == spawner) Keeper(socket, signals, packet).serve();
     ::_exit(0);
   }
-  if (keeper > 0) keepers[socket] = keeper;
-  for (std::size_t at = keeper > 0 ? out_writer : job_socket; at < request.fd_count; ++at)
-    ::close(request.fds[at]);
+  if (keeper > 0) {
+    keepers[socket] = keeper;
+  } else {
+    ::close(socket);
+  }
 }
 
 /// False if a keeper was killed or stopped, which leaves its command unwatched.
@@ -200,15 +243,15 @@ void serve() {
   ::sigprocmask(SIG_BLOCK, &set, nullptr);
   const int signals = ::signalfd(-1, &set, SFD_CLOEXEC);
 
-  static Request request;
+  static Packet packet;
   Keepers keepers{};
   std::array<pollfd, 2> watched{{{signals, POLLIN}, {kControlFd, POLLIN}}};
   while (reap_keepers(keepers)) {
     ::poll(watched.data(), watched.size(), -1);
     if (watched[0].revents != 0) {
       next_signal(signals);
-    } else if (receive(request)) {
-      fork_keeper(request, signals, keepers);
+    } else if (receive(kControlFd, packet) && packet.fd_count == 1) {
+      fork_keeper(packet, signals, keepers);
     } else {
       break;
     }
