@@ -74,9 +74,7 @@ const Entry& Session::append(Entry entry) {
 }
 
 Database& SessionLog::database() {
-  if (!migrated_) home_.database().migrate("sessions", {kVersion1, kVersion2});
-  migrated_ = true;
-  return home_.database();
+  return home_.database().migrate("sessions", {kVersion1, kVersion2});
 }
 
 Fd SessionLog::lock(std::string_view id) {

@@ -80,7 +80,6 @@ class SessionLog {
   Fd lock(std::string_view id);
 
   Home& home_;
-  bool migrated_ = false;
 };
 
 }  // namespace foregone

@@ -84,7 +84,9 @@ Database::Database(std::filesystem::path file) : file_(std::move(file)) {
       "CREATE TABLE IF NOT EXISTS formats(owner TEXT PRIMARY KEY, version INTEGER NOT NULL) WITHOUT ROWID");
 }
 
-void Database::migrate(std::string_view owner, std::initializer_list<const char*> steps) {
+Database& Database::migrate(std::string_view owner, std::initializer_list<const char*> steps) {
+  if (const auto done = migrated_.find(owner); done != migrated_.end() && done->second == steps.size())
+    return *this;
   const auto stored_version = [&] {
     auto rows = query("SELECT version FROM formats WHERE owner=?", {owner});
     const auto version = static_cast<std::size_t>(rows.next() ? rows.integer(0) : 0);
@@ -94,15 +96,18 @@ void Database::migrate(std::string_view owner, std::initializer_list<const char*
     }
     return version;
   };
-  if (stored_version() == steps.size()) return;
-  auto transaction = write();
-  for (const char* step : std::span(steps).subspan(stored_version())) execute(step);
-  run("REPLACE INTO formats VALUES(?,?)", {owner, steps.size()});
-  transaction.commit();
+  if (stored_version() != steps.size()) {
+    auto transaction = write();
+    for (const char* step : std::span(steps).subspan(stored_version())) execute(step);
+    run("REPLACE INTO formats VALUES(?,?)", {owner, steps.size()});
+    transaction.commit();
+  }
+  migrated_[std::string(owner)] = steps.size();
+  return *this;
 }
 
 bool Database::has_tables_of(std::string_view owner) {
-  return query("SELECT version FROM formats WHERE owner=?", {owner}).next();
+  return migrated_.contains(owner) || query("SELECT version FROM formats WHERE owner=?", {owner}).next();
 }
 
 sqlite3_stmt* Database::prepare(std::string_view sql, std::initializer_list<SqlValue> values, bool copy) {

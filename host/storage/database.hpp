@@ -77,8 +77,8 @@ class Database {
   explicit Database(std::filesystem::path file);
 
   /// Brings `owner`'s tables up to date. Step N is the SQL that leads from version N-1 to version N, so a
-  /// released step never changes. Refuses tables of a later version than it knows.
-  void migrate(std::string_view owner, std::initializer_list<const char*> steps);
+  /// released step never changes. Refuses tables of a later version than it knows. Only the first call costs.
+  Database& migrate(std::string_view owner, std::initializer_list<const char*> steps);
   /// Whether `owner` has ever migrated. A reader checks this, so that it need not make empty tables.
   [[nodiscard]] bool has_tables_of(std::string_view owner);
 
@@ -109,6 +109,7 @@ class Database {
   std::filesystem::path file_;
   std::unique_ptr<sqlite3, Close> handle_;
   std::multimap<std::string, std::unique_ptr<sqlite3_stmt, Close>, std::less<>> statements_;
+  std::map<std::string, std::size_t, std::less<>> migrated_;  ///< By owner, the version reached.
   Durability durability_ = Durability::written;
 };
 

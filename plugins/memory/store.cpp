@@ -16,9 +16,7 @@ constexpr const char* kVersion1 = R"(
 }  // namespace
 
 Database& Store::database() {
-  if (!migrated_) home_.database().migrate("memory", {kVersion1});
-  migrated_ = true;
-  return home_.database();
+  return home_.database().migrate("memory", {kVersion1});
 }
 
 bool Store::is_blank() {

@@ -26,7 +26,6 @@ class Store final : public Memory {
   std::vector<Fact> select(std::string_view clauses, std::initializer_list<SqlValue> values);
 
   Home& home_;
-  bool migrated_ = false;
 };
 
 }  // namespace foregone::memory

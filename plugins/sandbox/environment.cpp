@@ -1,48 +1,29 @@
 #include "environment.hpp"
 
+#include <array>
 #include <map>
 
 #include "host/process/process.hpp"
 
 namespace foregone::sandbox {
+namespace {
+
+constexpr auto kPassedOn = std::to_array<std::string_view>(
+    {// The user and the locale
+     "PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LANGUAGE", "LC_*", "TZ", "CI",
+     // Toolchains
+     "CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "LD_LIBRARY_PATH", "PKG_CONFIG_PATH", "CARGO_HOME",
+     "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "GOPATH", "GOROOT", "GOMODCACHE", "GOFLAGS", "JAVA_HOME", "NVM_DIR",
+     "NODE_PATH", "PYENV_ROOT", "PYENV_VERSION", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX",
+     // Who commits
+     "GIT_AUTHOR_*", "GIT_COMMITTER_*"});
+
+}  // namespace
 
 std::vector<std::string> command_environment(const Terms& terms, const fs::path& scratch,
                                              const SandboxCommand& command) {
   const bool confined = !command.unconfined && terms.mode != SandboxMode::full_access;
-  std::vector<std::string> names{"PATH",
-                                 "HOME",
-                                 "USER",
-                                 "LOGNAME",
-                                 "SHELL",
-                                 "LANG",
-                                 "LANGUAGE",
-                                 "LC_*",
-                                 "TZ",
-                                 "CI",
-                                 "CC",
-                                 "CXX",
-                                 "CFLAGS",
-                                 "CXXFLAGS",
-                                 "LDFLAGS",
-                                 "LD_LIBRARY_PATH",
-                                 "PKG_CONFIG_PATH",
-                                 "CARGO_HOME",
-                                 "RUSTUP_HOME",
-                                 "RUSTUP_TOOLCHAIN",
-                                 "GOPATH",
-                                 "GOROOT",
-                                 "GOMODCACHE",
-                                 "GOFLAGS",
-                                 "JAVA_HOME",
-                                 "NVM_DIR",
-                                 "NODE_PATH",
-                                 "PYENV_ROOT",
-                                 "PYENV_VERSION",
-                                 "PYTHONPATH",
-                                 "VIRTUAL_ENV",
-                                 "CONDA_PREFIX",
-                                 "GIT_AUTHOR_*",
-                                 "GIT_COMMITTER_*"};
+  std::vector<std::string> names(kPassedOn.begin(), kPassedOn.end());
   if (terms.network || !confined) {
     names.insert(names.end(), kNetworkVariables.begin(), kNetworkVariables.end());
   }

@@ -26,13 +26,11 @@ UsageError no_such_task(std::string_view name) {
 }  // namespace
 
 Database& Store::tables() {
-  if (!migrated_) home_.database().migrate("tasks", {kVersion1});
-  migrated_ = true;
-  return home_.database();
+  return home_.database().migrate("tasks", {kVersion1});
 }
 
 bool Store::has_tables() {
-  return migrated_ || home_.has_tables_of("tasks");
+  return home_.has_tables_of("tasks");
 }
 
 Fd Store::lock(std::string_view id) {

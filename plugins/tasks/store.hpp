@@ -46,7 +46,6 @@ class Store {
   bool has_tables();
 
   Home& home_;
-  bool migrated_ = false;
 };
 
 /// A task that this process has the right to run.

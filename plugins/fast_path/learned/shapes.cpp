@@ -35,10 +35,9 @@ std::optional<std::string> shape_of(std::string_view prompt) {
 
 Database& Shapes::tables() {
   // A shape is kept as its hash, so that no words stay behind when their session is deleted.
-  home_.database().migrate("detector_shapes", {R"(
+  return home_.database().migrate("detector_shapes", {R"(
     CREATE TABLE detector_examples(shape TEXT UNIQUE NOT NULL, session TEXT NOT NULL, prompt TEXT NOT NULL);
     CREATE TABLE detector_tries(shape TEXT PRIMARY KEY) WITHOUT ROWID)"});
-  return home_.database();
 }
 
 bool Shapes::has_tables() {

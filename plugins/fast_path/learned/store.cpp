@@ -28,13 +28,14 @@ std::string_view name_in(const fs::path& folder, std::string_view path) {
 
 Database& Store::tables() {
   // `detectors` has a row for each document, so hits follow a candidate into the workspace.
-  home_.database().migrate("detectors", {R"(
+  const std::initializer_list<const char*> steps = {
+      R"(
     CREATE TABLE detectors(sha256 TEXT PRIMARY KEY, trigger TEXT NOT NULL, keys TEXT NOT NULL,
                            hits INTEGER NOT NULL DEFAULT 0, set_aside TEXT NOT NULL) WITHOUT ROWID;
     CREATE TABLE detector_candidates(name TEXT PRIMARY KEY, sha256 TEXT NOT NULL, document TEXT NOT NULL))",
-                                         "CREATE TABLE detector_sessions(session TEXT, sha256 TEXT, PRIMARY "
-                                         "KEY(session, sha256)) WITHOUT ROWID"});
-  return home_.database();
+      "CREATE TABLE detector_sessions(session TEXT, sha256 TEXT, PRIMARY "
+      "KEY(session, sha256)) WITHOUT ROWID"};
+  return home_.database().migrate("detectors", steps);
 }
 
 bool Store::has_tables() {

@@ -36,27 +36,19 @@ constexpr const char* kEvents1 = R"(
 }  // namespace
 
 Database& Tables::requests() {
-  if (!requests_ready_) home_.database().migrate(kRequests, {kRequests1});
-  requests_ready_ = true;
-  return home_.database();
+  return home_.database().migrate(kRequests, {kRequests1});
 }
 
 Database& Tables::events() {
-  if (!events_ready_) home_.database().migrate(kEvents, {kEvents1});
-  events_ready_ = true;
-  return home_.database();
+  return home_.database().migrate(kEvents, {kEvents1});
 }
 
 bool Tables::has_requests() {
-  return requests_ready_ || exists(kRequests);
+  return home_.has_tables_of(kRequests);
 }
 
 bool Tables::has_events() {
-  return events_ready_ || exists(kEvents);
-}
-
-bool Tables::exists(std::string_view owner) {
-  return home_.has_tables_of(owner);
+  return home_.has_tables_of(kEvents);
 }
 
 }  // namespace foregone::harnessmm

@@ -21,11 +21,7 @@ class Tables {
   bool has_events();
 
  private:
-  bool exists(std::string_view owner);
-
   Home& home_;
-  bool requests_ready_ = false;
-  bool events_ready_ = false;
 };
 
 }  // namespace foregone::harnessmm
