@@ -55,11 +55,18 @@ Result<std::vector<std::string>> bubblewrap_command(const fs::path& workspace, c
   return words;
 }
 
-std::string mount_identity(const Policy& policy) {
-  std::string identity;
+std::vector<fs::path> fragile_mounts(const Policy& policy) {
+  std::vector<fs::path> mounts;
   for (const auto& [path, rule] : policy.rules()) {
     if (rule.access != Access::write && policy.access(path.parent_path()) != Access::write) continue;
-    if (policy.watched().contains(path)) continue;
+    if (!policy.watched().contains(path)) mounts.push_back(path);
+  }
+  return mounts;
+}
+
+std::string identity_of(const std::vector<fs::path>& mounts) {
+  std::string identity;
+  for (const auto& path : mounts) {
     struct statx found{};
     ::statx(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW, STATX_INO | STATX_BTIME, &found);
     // Inode numbers are soon used again; the time of birth tells those files apart.

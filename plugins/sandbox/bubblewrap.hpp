@@ -11,8 +11,10 @@ namespace foregone::sandbox {
 Result<std::vector<std::string>> bubblewrap_command(const fs::path& workspace, const Policy& policy,
                                                     bool network);
 
-/// Changes when a file that is mounted inside a writable folder is replaced from outside, as `git config`
-/// does. The kernel then drops the mount, and with it the protection.
-std::string mount_identity(const Policy& policy);
+/// The mounts that are writable, or lie in a writable folder. If one is replaced from outside, as `git
+/// config` does, the kernel drops the mount, and with it the protection.
+std::vector<fs::path> fragile_mounts(const Policy& policy);
+/// Changes when one of them is replaced.
+std::string identity_of(const std::vector<fs::path>& mounts);
 
 }  // namespace foregone::sandbox

@@ -85,7 +85,7 @@ void Enclosure::warm_up() {
 }
 
 const Policy& Enclosure::policy() {
-  if (!policy_ || mount_identity(*policy_) != mount_identity_) {
+  if (!policy_ || identity_of(fragile_mounts_) != mount_identity_) {
     spawners_.erase(Kind::usual);
     sweep();
     redraw();
@@ -130,7 +130,8 @@ Task<Result<JobChannels>> Enclosure::submit(Kind kind, const SpawnRequest& reque
 /// Takes what is on disk now as the user's own. Commands that run under an older policy are killed.
 void Enclosure::redraw() {
   auto fresh = draw_policy(terms_, scratch_.path());
-  auto identity = mount_identity(fresh);
+  fragile_mounts_ = fragile_mounts(fresh);
+  auto identity = identity_of(fragile_mounts_);
   if (fresh != policy_ || identity != mount_identity_) spawners_.erase(Kind::usual);
   policy_ = std::move(fresh);
   mount_identity_ = std::move(identity);

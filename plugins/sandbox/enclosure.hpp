@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "job.hpp"
 #include "layout.hpp"
@@ -45,6 +46,7 @@ class Enclosure : public std::enable_shared_from_this<Enclosure> {
   Terms terms_;
   PrivateFolder scratch_;
   std::optional<Policy> policy_;
+  std::vector<fs::path> fragile_mounts_;
   std::string mount_identity_;
   Shifts shifts_;
   std::optional<Sweep> sweep_;

@@ -1,6 +1,7 @@
 #include "policy.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace foregone::sandbox {
 
@@ -60,10 +61,11 @@ void Policy::seal() {
 }
 
 const Rule& Policy::rule_for(const fs::path& path) const {
-  for (auto above = path;; above = above.parent_path()) {
-    if (const auto found = rules_.find(above); found != rules_.end()) return found->second;
-    if (!above.has_relative_path()) return rules_.at("/");
+  // A folder sorts before all that is in it, so the nearest such rule is the deepest.
+  for (auto rule = std::reverse_iterator(rules_.upper_bound(path)); rule != rules_.rend(); ++rule) {
+    if (is_within(path, rule->first)) return rule->second;
   }
+  return rules_.at("/");
 }
 
 bool Policy::is_out_of_sight(const fs::path& path) const {
