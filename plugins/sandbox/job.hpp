@@ -10,7 +10,7 @@
 
 namespace foregone::sandbox {
 
-/// A command that a spawner has accepted.
+/// A command that a keeper has been given.
 class Job final : public SandboxJob {
  public:
   struct Parts {

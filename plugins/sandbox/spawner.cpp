@@ -8,7 +8,6 @@
 #include <array>
 #include <cstring>
 
-#include "host/base/registration.hpp"
 #include "host/base/text.hpp"
 #include "spawner/protocol.hpp"
 
@@ -58,30 +57,27 @@ bool send_with(int socket, std::string packet, std::vector<int> fds) {
   return ::sendmsg(socket, &message, MSG_NOSIGNAL) >= 0;
 }
 
-/// Nothing if the keeper has gone, in which case the command has not been started.
-Task<std::optional<JobChannels>> submit_to(Fd keeper, const SpawnRequest& request) {
-  JobChannels channels{.socket = std::move(keeper)};
-  {
-    auto out = Pipe::from_child();
-    auto err = Pipe::from_child();
-    if (!send_with(
-            channels.socket.get(), encode(request),
-            {out.theirs.get(), err.theirs.get(), out.ours.get(), err.ours.get(), request.side_channel})) {
-      co_return std::nullopt;
-    }
-    channels.out = std::move(out.ours);
-    channels.err = std::move(err.ours);
-  }
-  // A caller that is cancelled while it waits must not leave the command to run.
-  bool accepted = false;
-  const Registration withdraw([&] {
-    if (!accepted) order_kill(channels.socket.get());
-  });
-  const auto answer = co_await within(kStartPatience, read_some(channels.socket.get()));
+/// None if the spawner has gone.
+Task<Fd> new_keeper(int control) {
+  auto socket = socket_pair();
+  if (!send_with(control, "k", {socket.theirs.get()})) co_return Fd();
+  socket.theirs = {};
+  const auto answer = co_await within(kStartPatience, read_some(socket.ours.get()));
   if (!answer) throw Error("the sandbox does not answer: try again");
-  if (answer->empty()) co_return std::nullopt;
-  accepted = true;
-  co_return std::move(channels);
+  co_return answer->empty() ? Fd() : std::move(socket.ours);
+}
+
+/// Nothing if there is no keeper at the other end.
+std::optional<JobChannels> hand_to(Fd keeper, const SpawnRequest& request) {
+  if (!keeper) return std::nullopt;
+  auto out = Pipe::from_child();
+  auto err = Pipe::from_child();
+  if (!send_with(
+          keeper.get(), encode(request),
+          {out.theirs.get(), err.theirs.get(), out.ours.get(), err.ours.get(), request.side_channel})) {
+    return std::nullopt;
+  }
+  return JobChannels{std::move(keeper), std::move(out.ours), std::move(err.ours)};
 }
 
 }  // namespace
@@ -103,7 +99,6 @@ Spawner::Spawner(std::vector<std::string> wrapper) {
                   .descriptors = {-1, -1, errors.theirs.get(), control.theirs.get(), image.get()}});
   control_ = std::move(control.ours);
   errors_ = std::move(errors.ours);
-  idle_keeper_ = new_keeper();
 }
 
 Spawner::~Spawner() {
@@ -114,17 +109,9 @@ Spawner::~Spawner() {
   if (has_served_) ::poll(&closed, 1, kPatienceMilliseconds);
 }
 
-Fd Spawner::new_keeper() const {
-  auto socket = socket_pair();
-  // If the spawner has gone, the socket reads as closed.
-  send_with(control_.get(), "k", {socket.theirs.get()});
-  return std::move(socket.ours);
-}
-
 Task<Result<JobChannels>> Spawner::submit(std::shared_ptr<Spawner> spawner, const SpawnRequest& request) {
-  std::optional<JobChannels> channels;
-  if (spawner->idle_keeper_) channels = co_await submit_to(std::move(spawner->idle_keeper_), request);
-  if (!channels) channels = co_await submit_to(spawner->new_keeper(), request);
+  auto channels = hand_to(std::move(spawner->idle_keeper_), request);
+  if (!channels) channels = hand_to(co_await new_keeper(spawner->control_.get()), request);
   if (!channels) co_return std::unexpected(spawner->complaint());
   spawner->has_served_ = true;
   channels->give_back = [weak = std::weak_ptr(spawner)](Fd keeper) {

@@ -42,7 +42,6 @@ class Spawner {
   static Task<Result<JobChannels>> submit(std::shared_ptr<Spawner> spawner, const SpawnRequest& request);
 
  private:
-  [[nodiscard]] Fd new_keeper() const;
   [[nodiscard]] std::string complaint() const;
 
   Fd control_;

@@ -102,6 +102,7 @@ class Keeper {
 
   /// Runs one command after another, until one leaves a process behind or is killed.
   void serve() {
+    report({Report::Kind::ready});
     while (await_request() && run_command()) {
       for (std::size_t at = out_reader; at < request_.fd_count; ++at) ::close(request_.fds[at]);
     }
@@ -121,7 +122,6 @@ class Keeper {
 
   /// Whether the host was told that the keeper is idle.
   bool run_command() {
-    report({Report::Kind::accepted});
     const int error = start_command(request_, command_);
     ::close(request_.fds[out_writer]);
     ::close(request_.fds[err_writer]);

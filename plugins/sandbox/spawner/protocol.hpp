@@ -23,8 +23,8 @@ enum Attached : std::uint8_t { out_writer, err_writer, out_reader, err_reader, s
 inline constexpr std::size_t kMaxAttached = side_channel + 1;
 
 struct Report {
-  /// `accepted` comes first, before the command can have had any effect; then one of the others.
-  enum class Kind : std::uint8_t { accepted, not_started, exited, signalled };
+  /// A keeper says `ready` once, before the first request; and one of the others for each command.
+  enum class Kind : std::uint8_t { ready, not_started, exited, signalled };
   Kind kind;
   bool is_idle;  ///< The command has left nothing behind, and the keeper waits for another.
   int number;    ///< The error number, exit code or signal.
