@@ -168,6 +168,21 @@ for (const mode of MODES) {
     });
   }
 
+  test(`commands share a keeper, and inherit nothing from the one before (${mode})`, async (t) => {
+    const state = "echo $PPID $#; pwd; env; ls /proc/self/fd";
+    const results = await resultsOf(new World(t), [state, "cd /; export LEFT=over; echo piped | cat", state], { flags });
+    assert.equal(results[1].text, "piped\n");
+    assert.equal(results[2].text, results[0].text);
+  });
+
+  test(`a time-out spares what an earlier command left running (${mode})`, async (t) => {
+    const [server, stuck] = [sleeper(), sleeper()];
+    const calls = ["true", `${server.command} &`, ["bash", { command: stuck.command, timeout: 0.3 }], `pgrep -cfx '${server.command}'`];
+    const [, , late, search] = await resultsOf(new World(t), calls, { flags });
+    assert.deepEqual(late.receipt, { timed_out: true });
+    assert.equal(search.text, "1\n");
+  });
+
   test(`a command that kills its keeper costs one error and leaves nothing behind (${mode})`, async (t) => {
     const sleep = sleeper();
     const [lost, next] = await resultsOf(new World(t), [`kill -9 $PPID; ${sleep.command}`, "echo again"], { flags });
