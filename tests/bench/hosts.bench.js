@@ -13,6 +13,7 @@ import { available, havePeers } from "./peers.js";
 
 const ROUNDS = 7;
 const BUSY_ROUNDS = 3;
+const PAIRED_ROUNDS = 21;
 const STEPS = 200;
 
 function chatReply(call, number) {
@@ -79,10 +80,23 @@ async function measure(host, world, steps) {
 
 /** Milliseconds for a bare `bash -c true`, started from a shell, which adds less than Node.js would. */
 async function bareBash() {
-  const count = 500;
   const start = performance.now();
-  await once(spawn("dash", ["-c", `for i in $(seq ${count}); do bash -c true; done`], { stdio: "ignore", env: { PATH: process.env.PATH } }), "exit");
-  return (performance.now() - start) / count;
+  await once(spawn("dash", ["-c", `for i in $(seq ${STEPS}); do bash -c true; done`], { stdio: "ignore", env: { PATH: process.env.PATH } }), "exit");
+  return (performance.now() - start) / STEPS;
+}
+
+/** The machine's speed drifts within seconds, so each run of steps is held against the bare commands just before it. */
+async function stepBesideBareBash(bench) {
+  const world = new World(bench);
+  const bare = [], beyond = [];
+  for (let round = 0; round < PAIRED_ROUNDS; round++) {
+    bare.push(await bareBash());
+    beyond.push(median((await measure(available.foregone, world, STEPS)).gaps) - bare.at(-1));
+  }
+  bench.report("a bare `bash -c true`", median(bare), "ms");
+  bench.report("a step beyond a bare `bash -c true`", median(beyond), "ms", { atMost: 1 });
+  bench.report("the same, in the best round", Math.min(...beyond), "ms");
+  bench.report("the same, in the worst round", Math.max(...beyond), "ms");
 }
 
 export default async function (bench) {
@@ -90,9 +104,8 @@ export default async function (bench) {
   const all = Object.entries(available)
     .map(([name, host]) => ({ name, host, world: new World(bench), idle: [], busy: [] }));
   for (const { host, world } of all) await measure(host, world, 0);
-  const bare = [], newHome = [];
+  const newHome = [];
   for (let round = 0; round < ROUNDS; round++) {
-    if (round < BUSY_ROUNDS) bare.push(await bareBash());
     newHome.push((await measure(available.foregone, new World(bench), 0)).start);
     for (const { host, world, idle, busy } of all) {
       idle.push(await measure(host, world, 0));
@@ -121,8 +134,7 @@ export default async function (bench) {
 
   const { foregone, pi, codex } = of;
   bench.report("start to first request in a new home", median(newHome), "ms");
-  bench.report("a bare `bash -c true`", median(bare), "ms");
-  bench.report("a step beyond a bare `bash -c true`", foregone.step - median(bare), "ms", { atMost: 1 });
+  await stepBesideBareBash(bench);
   const { gaps } = await measure(available.foregone, new World(bench), 2000);
   bench.report("step 2,000 against step 2, with the larger request", median(gaps.slice(-100)) / median(gaps.slice(1, 101)), "x");
   if (!havePeers) return;
