@@ -5,6 +5,8 @@ import http from "node:http";
 import test from "node:test";
 import { chatModel, chunk } from "../support/chat_model.js";
 import { toolsOf } from "../support/gateway.js";
+import { httpMcpServer } from "../support/mcp_server.js";
+import { lesson, roman, TESTS } from "../support/roman_detector.js";
 import { connect, startServer } from "../support/server.js";
 import { listen } from "../support/strict_model.js";
 import { PASSED, subtask } from "../support/task_model.js";
@@ -53,6 +55,16 @@ const planning = (world, subtasks, ...more) => {
   const plan = { text: JSON.stringify({ subtasks }) };
   return ["task", ...world.script([plan, ...more, plan, { text: JSON.stringify(PASSED) }]), "go"];
 };
+const withMcp = (options, ...calls) => async (world, t) => {
+  world.configure({ mcp: { servers: { s: { url: (await httpMcpServer(t, options)).url } } } });
+  return using(...calls)(world);
+};
+/** A stored call whose one argument is `word`, under a schema that gives it `rule`. */
+const storedUnder = (rule, word, $defs) =>
+  withMcp({ echoSchema: { type: "object", properties: { word: rule }, $defs } }, ["bash", { command: "true", then: [{ tool: "mcp__s__echo", args: { word } }] }]);
+const UNCHECKED = /not run: mcp__s__echo.*cannot be checked/;
+const linked = (count, link) => Object.fromEntries(Array.from({ length: count + 1 }, (_, at) => [at, at < count ? link({ $ref: `#/$defs/${at + 1}` }) : { type: "number" }]));
+const learning = (...changes) => (world) => ["detectors", "learn", ...world.script(lesson(...changes)), roman(14)];
 
 /** What is too much: the arguments that meet it, the exit code and the message. Stdin has no end. */
 const cases = {
@@ -126,6 +138,28 @@ const cases = {
   "a number for the fast path": [prompting("What is 9^9^9^9?"), 0, /The model answers/],
   "a factorial": [prompting("What is 1000000000!"), 0, /The model answers/],
   "nesting in an expression": [prompting(`What is ${"(".repeat(400)}1+1${")".repeat(400)}?`), 0, /The model answers/],
+  "a prompt for the fast path": [prompting(`What is ${"1+".repeat(50_000)}1?`), 0, /The model answers/],
+  "a number to factorise": [prompting("What are the prime factors of 1000000016000000063?"), 0, /The model answers/],
+  "a detector's memory": [learning({ source: 'function detect(text) return string.rep("x", 2^32) end' }), 1, /too large/],
+  "a detector's processor time": [learning({ source: "function detect(text) while true do end end" }), 1, /past its 250 ms/],
+  "a detector's answer": [learning({ source: 'function detect(text) return string.rep("x", 2^24) end' }), 1, /1 to 4096 bytes/],
+  "a detector's trigger": [learning({ trigger: "roman ".repeat(50_000) }), 1, /at most 1000 characters/],
+  "a detector's source": [learning({ source: "local a = 1\n".repeat(50_000) }), 1, /at most 16384 characters/],
+  "a detector's tests": [learning({}, Array(2000).fill(TESTS).flat()), 1, /at most 100 items/],
+  "a schema": [storedUnder({ description: MEBIBYTE.repeat(20) }, "hi"), 0, UNCHECKED],
+  "references in a schema": [storedUnder({ $ref: "#/$defs/0" }, "hi", linked(10_000, (next) => next)), 0, UNCHECKED],
+  "the time to check a value": [storedUnder({ $ref: "#/$defs/0" }, "hi", linked(60, (next) => ({ anyOf: [next, next] }))), 0, UNCHECKED],
+  "a pattern's work": [storedUnder({ pattern: "(a|b){1000}[ab]{1000}c" }, "a".repeat(60_000)), 0, UNCHECKED],
+  "an MCP result": [withMcp({}, ["mcp__s__echo", { word: "x".repeat(900_000) }]), 0, /truncated":true/],
+  "a response's headers": [
+    async (world, t) => (world.configure({ agent: { retries: 0 } }), asking((response) => response.writeHead(200, { "x-long": MEBIBYTE.repeat(30) }).end())(world, t)),
+    1,
+    /header limit/,
+  ],
+  "a memory query": [using(["recall", { query: Array.from({ length: 100_000 }, (_, at) => `w${at}`).join(" ") }]), 0, /Nothing found/],
+  "test files": [(world) => ["routines", "test", ...Array.from({ length: 500 }, (_, at) => world.write(`test/${at}.test.js`, ""))], 2, /1 to 8 test files/],
+  "a comparison's repeats": [() => ["ab", "starter", "--repeats", "1000000000"], 2, /from 1 to 50/],
+  "an artifact's name": [(world) => planning(world, [subtask(1, "Work", ["x".repeat(100_000)])]), 1, /at most 200 characters/],
   "a goal": [(world) => ["task", ...world.script([]), "x".repeat(100_000)], 2, /goal is over 64 KiB/],
   "a plan's subtasks": [(world) => planning(world, Array.from({ length: 2000 }, (_, at) => subtask(at + 1, "Work"))), 1, /subtasks.*64/],
   "an artifact": [

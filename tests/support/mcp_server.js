@@ -17,7 +17,7 @@ export function stdioMcpServer(options = {}) {
 }
 
 /** Returns the function that takes one message. `push` sends one that answers nothing. */
-function protocol({ modern = false, extraTools = 0, pageSize = 100, retypedIf, beforeInitialize }, push) {
+function protocol({ modern = false, extraTools = 0, pageSize = 100, retypedIf, beforeInitialize, echoSchema }, push) {
   let wordType = retypedIf && fs.existsSync(retypedIf) ? "integer" : "string";
   let initialized = false;
   let subscribed = !modern;
@@ -44,7 +44,7 @@ function protocol({ modern = false, extraTools = 0, pageSize = 100, retypedIf, b
     },
   };
   const listing = () => [
-    ...Object.keys(tools).map((name) => ({ name, description: name, inputSchema: name === "echo" ? schemaOf(wordType) : { type: "object" } })),
+    ...Object.keys(tools).map((name) => ({ name, description: name, inputSchema: name === "echo" ? (echoSchema ?? schemaOf(wordType)) : { type: "object" } })),
     ...Array.from({ length: extraTools }, (_, at) => ({ name: `extra_${at}`, description: "One of many. ".repeat(10), inputSchema: schemaOf("string") })),
   ];
   const capabilities = { tools: { listChanged: true } };
