@@ -63,8 +63,7 @@ Agent::Agent(Host& host, AgentOptions options) : host_(host), options_(std::move
   if (is_redirected(host_.home().database(), id()) && !has_base_url(host_, model())) {
     throw UsageError(
         "session {} ran with --base-url: give that again, with -m {}. With -m alone, the session is sent to "
-        "the "
-        "provider's usual address",
+        "the provider's usual address",
         id(), model());
   }
 }

@@ -17,4 +17,8 @@ std::string timestamp() {
                      time.subseconds().count());
 }
 
+std::string to_the_minute(const std::string& timestamp) {
+  return timestamp.substr(0, 10) + ' ' + timestamp.substr(11, 5);
+}
+
 }  // namespace foregone

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "host/base/clock.hpp"
 #include "host/base/console.hpp"
 #include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
@@ -25,8 +26,7 @@ Task<ExitCode> list(Invocation& invocation) {
   } else {
     std::vector<std::vector<std::string>> rows{{"ID", "UPDATED (UTC)", "WORKSPACE", "PROMPT"}};
     for (const auto& session : sessions) {
-      const auto minute = session.updated.substr(0, 10) + ' ' + session.updated.substr(11, 5);
-      rows.push_back({session.id, minute, session.workspace, session.title});
+      rows.push_back({session.id, to_the_minute(session.updated), session.workspace, session.title});
     }
     console::table(rows);
     if (std::ssize(sessions) == limit) console::err("These are the newest {}; --limit shows more.", limit);

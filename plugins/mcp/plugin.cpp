@@ -30,7 +30,14 @@ class Servers {
   }
 
  private:
+  static Task<> explain_delay(std::string name, Dialogue* dialogue) {
+    co_await sleep_for(std::chrono::seconds(5));
+    dialogue->emit(Notice{fmt::format("waiting for the MCP server {} to list its tools", name)});
+  }
+
   static Task<> update_one(Server& server, Dialogue& dialogue) {
+    TaskGroup if_slow;
+    if_slow.spawn(explain_delay(server.name(), &dialogue));
     try {
       co_await server.update();
     } catch (const Error& error) {

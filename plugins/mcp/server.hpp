@@ -19,6 +19,7 @@ class Server {
   Server& operator=(const Server&) = delete;
   ~Server();
 
+  [[nodiscard]] const std::string& name() const { return config_.name; }
   /// It is not running, and is worth a try.
   [[nodiscard]] bool should_start() const;
   /// It is running, and the catalogue may be behind.

@@ -1,6 +1,7 @@
 // Task mode: `foregone task`, `foregone tasks`, and the service behind them.
 #include "formats.hpp"
 #include "host/agent/front_end.hpp"
+#include "host/base/clock.hpp"
 #include "host/base/console.hpp"
 #include "host/base/embedded.hpp"
 #include "host/base/text.hpp"
@@ -81,10 +82,11 @@ Task<ExitCode> list(Invocation& invocation) {
   auto& host = invocation.host();
   const bool all = invocation.has("--all");
   const auto found = Store(host.home()).list(all ? fs::path() : host.workspace(), kListed);
-  std::vector<std::vector<std::string>> rows{{"ID", "STARTED", "STATUS", "GOAL"}};
+  std::vector<std::vector<std::string>> rows{{"ID", "STARTED (UTC)", "STATUS", "GOAL"}};
   for (const auto& task : found) {
     if (invocation.json()) console::json_line(summary_json(task));
-    rows.push_back({task.id, task.created, task.status, one_line(task.goal, kGoalColumnBytes)});
+    rows.push_back(
+        {task.id, to_the_minute(task.created), task.status, one_line(task.goal, kGoalColumnBytes)});
   }
   if (invocation.json()) co_return ExitCode::done;
   if (found.empty()) {

@@ -80,6 +80,13 @@ for (const beforeInitialize of ["die", "ignore"]) {
   });
 }
 
+test("a wait for a slow server is explained", async (t) => {
+  const world = new World(t);
+  world.configure({ mcp: { servers: { slow: { command: "sleep", args: ["600"] } } } });
+  const running = world.start(["run", ...world.script(replies()), "go"]);
+  await until(() => running.stderr.includes("waiting for the MCP server slow"));
+});
+
 test("arguments reach a server as they were written", async (t) => {
   const world = worldWith(t);
   const model = await chatModel(t, replies(use("echo", '{\n"id": 9007199254740993, "ratio": 0.10}')));

@@ -197,6 +197,7 @@ test("tasks are listed, and deleted with their sessions but not their deliveries
   const { world, run } = await setUp(t, { plans: [[subtask(1, "Note", ["a"])]], work: { Note: writes("a", "a") } });
   const listed = async (...args) => jsonLines((await world.foregone([...args, "--json"])).stdout);
   const { task, out } = await run();
+  assert.match((await world.foregone(["tasks", "list"])).stdout, /\d{4}-\d\d-\d\d \d\d:\d\d +passed/);
   assert.deepEqual((await listed("tasks", "list")).map((line) => assertFits("task-summary", line).status), ["passed"]);
   assert.deepEqual([(await listed("sessions", "list")).length, (await listed("sessions", "list", "--all")).length], [0, 4]);
   assert.match((await world.foregone(["sessions", "show", "last"])).stderr, /no session has run/);
