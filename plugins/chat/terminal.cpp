@@ -37,6 +37,10 @@ void catch_once(int number);
 void on_signal(int number) {
   const int before = errno;
   restore();
+  sigset_t own;
+  ::sigemptyset(&own);
+  ::sigaddset(&own, number);
+  ::pthread_sigmask(SIG_UNBLOCK, &own, nullptr);  // Not `SA_NODEFER`, which TSan ignores.
   (void)std::raise(number);
   // Only a stopped process comes back here.
   catch_once(number);
@@ -48,7 +52,7 @@ void on_signal(int number) {
 void catch_once(int number) {
   struct sigaction action{};
   action.sa_handler = on_signal;
-  action.sa_flags = SA_RESETHAND | SA_NODEFER | SA_RESTART;
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
   ::sigaction(number, &action, nullptr);
 }
 
