@@ -4,7 +4,7 @@ import fs from "node:fs";
 import test from "node:test";
 
 import { auditEvents } from "../support/audit_home.js";
-import { chatModel } from "../support/chat_model.js";
+import { call, chatModel } from "../support/chat_model.js";
 import { resultsOf } from "../support/tools.js";
 import { World } from "../support/world.js";
 
@@ -125,4 +125,13 @@ test("null for an optional argument of a built-in tool is as good as none, in a 
   assert.match(results[5].text, /invalid arguments.*content/);
   const certificates = auditEvents(world).filter(({ kind }) => kind === "gdr/substitution-certificate");
   assert.deepEqual(certificates.map((one) => one.exact_arguments), then.map(({ args }) => args));
+});
+
+test("a null neither hides a repeated key nor heads a call", async (t) => {
+  const world = new World(t);
+  const model = await chatModel(t, [{ calls: [call("bash", '{"command":"touch ran","command":null}'), call("bash", { command: null, job: 1 })] }, { text: "Done." }]);
+  const { results, events } = await world.turn([...model.flags, "go"]);
+  assert.match(results[0].text, /"command" appears twice/);
+  assert.ok(!world.exists("ran"));
+  assert.equal(events.findLast((event) => event.type === "tool_call").text, 'bash {"job":1}');
 });
