@@ -1,10 +1,10 @@
 #include "host/agent/agent.hpp"
 
 #include "host/agent/pipeline.hpp"
+#include "host/agent/prefix_draft.hpp"
 #include "host/agent/redirect.hpp"
 #include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
-#include "host/model/prefix_draft.hpp"
 #include "host/plugin/host.hpp"
 #include "host/session/entry_json.hpp"
 

@@ -1,7 +1,5 @@
 #include "host/plugin/context.hpp"
 
-#include "host/model/prefix_draft.hpp"
-
 namespace foregone {
 
 Context::~Context() {
@@ -22,10 +20,6 @@ void Context::add_tool(Tool tool) {
 
 void Context::add_provider(std::string name, Provider provider) {
   keep(host_.models().add(std::move(name), std::move(provider)));
-}
-
-void Context::add_prompt_section(std::string text, int order) {
-  on<PrefixDraft>([text = std::move(text)](PrefixDraft& draft) { draft.sections.push_back(text); }, order);
 }
 
 }  // namespace foregone

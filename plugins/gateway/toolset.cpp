@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "host/agent/prefix_draft.hpp"
 #include "host/base/json_text.hpp"
 #include "host/base/log.hpp"
-#include "host/model/prefix_draft.hpp"
 #include "message.hpp"
 
 namespace foregone::gateway {

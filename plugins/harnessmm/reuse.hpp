@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "host/model/prefix_draft.hpp"
+#include "host/agent/prefix_draft.hpp"
 #include "host/model/request.hpp"
 #include "policy.hpp"
 #include "record/ledger.hpp"

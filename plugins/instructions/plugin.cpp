@@ -4,9 +4,9 @@
 #include <set>
 
 #include "host/agent/agent.hpp"
+#include "host/agent/prefix_draft.hpp"
 #include "host/base/embedded.hpp"
 #include "host/base/text.hpp"
-#include "host/model/prefix_draft.hpp"
 #include "host/plugin/context.hpp"
 #include "repository.hpp"
 #include "skill.hpp"

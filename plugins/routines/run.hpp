@@ -1,7 +1,7 @@
 // Running a routine: for the user, and as a tool.
 #pragma once
 
-#include "host/model/prefix_draft.hpp"
+#include "host/agent/prefix_draft.hpp"
 #include "host/plugin/host.hpp"
 #include "host/tools/tool.hpp"
 

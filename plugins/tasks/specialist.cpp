@@ -4,9 +4,9 @@
 #include <array>
 
 #include "briefs.hpp"
+#include "host/agent/prefix_draft.hpp"
 #include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
-#include "host/model/prefix_draft.hpp"
 #include "host/services/sandbox.hpp"
 
 namespace foregone::tasks {
