@@ -145,15 +145,15 @@ struct Members {
   using Typed = std::pair<std::string_view, json::object>;
 
   Typed operator()(const TaskStarted& task) const {
-    return {"task_started",
-            {{"task", task.id},
-             {"goal", task.goal},
-             {"workspace", task.workspace},
-             {"out", task.out},
-             {"allow_fetch", task.allow_fetch},
-             {"model", task.model},
-             {"keeps_model", task.keeps_model},
-             {"redirected", task.redirected}}};
+    json::object fields{{"task", task.id},
+                        {"goal", task.goal},
+                        {"workspace", task.workspace},
+                        {"out", task.out},
+                        {"allow_fetch", task.allow_fetch},
+                        {"model", task.model},
+                        {"redirected", task.redirected}};
+    if (task.keeps_model) fields["keeps_model"] = true;
+    return {"task_started", std::move(fields)};
   }
   Typed operator()(const TaskResumed& /*resumed*/) const { return {"task_resumed", {}}; }
   Typed operator()(const RoleStarted& started) const {

@@ -33,3 +33,10 @@ TEST_CASE("each event of a task fits the schema, and is read back as it was writ
     CHECK(record_json(parse_record(written)) == written);
   }
 }
+
+TEST_CASE("the start of a task that keeps no model is written as version 0.1.0 wrote it") {
+  const std::string stored =
+      R"({"type":"task_started","position":0,"at":"2027-01-31T09:30:00.000Z","task":"id","goal":"goal",)"
+      R"("workspace":"/workspace","out":"/out","allow_fetch":false,"model":"a/model","redirected":true})";
+  CHECK(record_json(parse_record(stored)) == stored);
+}
