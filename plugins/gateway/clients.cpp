@@ -23,7 +23,7 @@ constexpr std::string_view kShipped = R"json([
    "failed": "(?:\\A|\\n\\n)Command (?:aborted|timed out after \\S+ seconds)\\z",
    "exitCode": "\\n\\nCommand exited with code ([1-9]\\d*)\\z",
    "unknown": "Command (?:exited with code [^0]|aborted|timed out after )|\\A(?:Command failed: |Extension failed)|(?m:^(?:Fatal Python error: |FATAL ERROR: |fatal runtime error: |terminate called |\\*\\*\\* .* \\*\\*\\*: terminated|(?:free|malloc|realloc)\\(\\): |double free or corruption)|: Assertion .* failed\\.$)",
-   "unknownCommand": "\\b(?:p?kill|killall|ulimit)\\b|\\bfuser\\b.* -\\w*k|\\btimeout\\b.*(?:KILL|-s ?9|-k)",
+   "unknownCommand": "\\b(?:p?kill|killall|ulimit)\\b|\\bfuser\\b.* -\\w*k|\\btimeout +(?:-\\S+ +(?:[A-Z]+ +)?)*(?:-k|--kill|(?:-s ?|--signal[= ])(?:9|\\w*KILL))",
    "success": "\\n(?:\\x1b\\[[0-9;?]*[A-Za-z])*\\z|\\A\\(no output\\)\\z|\\n\\n\\[Showing .*Full output: .*\\]\\z|\\A(?i:[\\d.]+|ok|done|true|success|(?:\\d+ )?passed)\\z"},
   "edit": {"success": "\\ASuccessfully replaced \\d+ block\\(s\\) in .*\\.\\z"},
   "write": {"success": "\\ASuccessfully wrote \\d+ bytes to .*\\z"},

@@ -20,6 +20,13 @@ std::string without_quotes(std::string_view command) {
   return plain;
 }
 
+/// Whether `command` prints `text` in so many words.
+bool spells_out(std::string_view command, std::string_view text) {
+  static const RE2 printer(R"re(\b(?:printf|echo)(?: +(?:-n|['"]?%s['"]?))? +['"]?\z)re");
+  const auto at = text.empty() ? std::string_view::npos : command.rfind(text);
+  return at != std::string_view::npos && RE2::PartialMatch(re2::StringPiece(command.data(), at), printer);
+}
+
 }  // namespace
 
 Pattern::Pattern(const json::object& owner, std::string_view key) {
@@ -87,10 +94,17 @@ void ResultRule::read(const ToolCall& call, ToolResult& result) const {
     if (!words.empty() && command.contains(words)) return;
     if (std::from_chars(digits.begin(), digits.end(), code).ec != std::errc()) return;
     if (code != 0 || !may_mask_failure(command)) receipt.return_code = code;
-  } else if (success_.found_in(text) && !unknown_.found_in(text) && !unknown_command_.found_in(command)) {
+  } else if (is_success(command, text)) {
     if (!may_mask_failure(command)) receipt.return_code = 0;
     if (!merged_) read_streams(text, receipt);
   }
+}
+
+bool ResultRule::is_success(std::string_view command, std::string_view text) const {
+  if (unknown_.found_in(text) || unknown_command_.found_in(command)) return false;
+  // A rule asks for a line end to tell output from the client's own words. The command can tell that too.
+  return success_.found_in(text) ||
+         (spells_out(command, text) && success_.found_in(std::string(text) + '\n'));
 }
 
 void ResultRule::read_streams(std::string_view output, Receipt& receipt) const {

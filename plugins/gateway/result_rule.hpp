@@ -39,6 +39,7 @@ class ResultRule {
   void read(const ToolCall& call, ToolResult& result) const;
 
  private:
+  [[nodiscard]] bool is_success(std::string_view command, std::string_view text) const;
   void read_streams(std::string_view output, Receipt& receipt) const;
 
   std::string command_;
