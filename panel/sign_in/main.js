@@ -2,7 +2,7 @@
 import { brand } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
 import { translator } from "../shared/i18n.js";
-import { fetchFromServer, startPage } from "../shared/page.js";
+import { fetchFromServer, ServerError, startPage } from "../shared/page.js";
 
 const signInText = translator({
   title: ["This page needs your token", "此页面需要令牌"],
@@ -16,10 +16,14 @@ const signInText = translator({
   again: ["Came by a link on another site? Try again.", "从其他网站的链接进入？请重试。"],
 });
 
-/** The text at this address, if the key opens it. The address bar cannot send the key. */
+/** The text or the error at this address, if the key passes the fence. The address bar cannot send the key. */
 async function dataAtAddress() {
-  const response = await fetchFromServer(location.href).catch(() => null);
-  return response?.headers.get("content-type")?.match(/^(application\/json|text\/plain)/) ? response.text() : null;
+  try {
+    const response = await fetchFromServer(location.href);
+    return response.headers.get("content-type")?.match(/^(application\/json|text\/plain)/) ? await response.text() : null;
+  } catch (error) {
+    return error instanceof ServerError && ![401, 403].includes(error.status) ? `${error.status}: ${error.message}` : null;
+  }
 }
 
 startPage();

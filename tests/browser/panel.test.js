@@ -222,6 +222,8 @@ test("the cookie that another port sees reads no figures, and the browser itself
 
   await page.goto(`${server.origin}/plugins/harnessmm/status`);
   assert.equal(JSON.parse(await page.locator("pre.data").textContent()).schema, "harnessmm-panel/v1");
+  await page.goto(`${server.origin}/plugins/harnessmm/misspelt`);
+  assert.equal(await page.locator("pre.data").textContent(), "404: nothing is served at this path");
   await page.evaluate(() => localStorage.clear());
   await page.reload();
   await heading(page, "This page needs your token");
