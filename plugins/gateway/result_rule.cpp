@@ -24,7 +24,7 @@ std::string without_quotes(std::string_view command) {
 bool spells_out(std::string_view command, std::string_view text) {
   static const RE2 printer(R"re(\b(?:printf|echo)(?: +(?:-n|['"]?%s['"]?))? +['"]?\z)re");
   const auto at = text.empty() ? std::string_view::npos : command.rfind(text);
-  return at != std::string_view::npos && RE2::PartialMatch(re2::StringPiece(command.data(), at), printer);
+  return at != std::string_view::npos && RE2::PartialMatch(std::string(command.substr(0, at)), printer);
 }
 
 }  // namespace
