@@ -52,19 +52,22 @@ std::string result_json(std::string_view session, const TurnResult& result) {
 Agent::Agent(Host& host, AgentOptions options) : host_(host), options_(std::move(options)) {
   host_.mount(Role::agent);
   if (options_.workspace.empty()) options_.workspace = host_.workspace();
-  const bool named = !options_.model.empty() || is_model_named(host_);
-  if (options_.model.empty()) options_.model = host_.models().default_model();
+  const bool given = !options_.model.empty();
+  if (!given) options_.model = host_.models().default_model();
   // Having no model is no fault until one is needed, but a misspelt one is.
   if (!options_.model.empty()) set_model(options_.model);
   session_ = options_.resume.empty() ? host_.sessions().create(workspace(), options_.owner)
                                      : host_.sessions().open(options_.resume);
-  if (named || options_.resume.empty()) return;
-  options_.model = model_to_resume(host_, conversation().prefix().model);
+  // A front end passes the default model on unasked, so only another one shows that the user has chosen.
+  const bool chosen = is_model_named(host_) || model() != host_.models().default_model();
+  if (chosen || options_.resume.empty()) return;
+  const auto& own = conversation().prefix().model;
+  if (!given) options_.model = model_to_resume(host_, own);
   if (is_redirected(host_.home().database(), id()) && !has_base_url(host_, model())) {
     throw UsageError(
         "session {} ran with --base-url: give that again, with -m {}. With -m alone, the session is sent to "
         "the provider's usual address",
-        id(), model());
+        id(), own);
   }
 }
 

@@ -28,8 +28,10 @@ async function dataAtAddress() {
 
 startPage();
 const data = await dataAtAddress();
-const refused = new URLSearchParams(location.search).has("token");
-if (refused) history.replaceState(null, "", location.pathname);
+const address = new URL(location.href);
+const refused = address.searchParams.has("token");
+address.searchParams.delete("token");
+if (refused) history.replaceState(null, "", address);
 const field = { name: "token", type: "password", required: true, autofocus: true, autocomplete: "off" };
 document.body.append(
   data !== null ? h("pre.data", {}, data) : h("main.card.sign-in", {},
@@ -38,6 +40,7 @@ document.body.append(
     h("p", {}, signInText("how")),
     h("pre", {}, "${FOREGONE_HOME:-~/.foregone}/token"),
     h("form", {},
+      ...[...address.searchParams].map(([name, value]) => h("input", { type: "hidden", name, value })),
       h("input", { ...field, "aria-label": signInText("token"), placeholder: signInText("token") }),
       h("button.primary", {}, signInText("enter"))),
     refused ? h("p.refused", { role: "alert" }, signInText("wrong")) : h("a", { href: location.href }, signInText("again"))),

@@ -195,7 +195,7 @@ test("it keeps its figures while the server is away, and carries on after a rest
 test("a browser with no token is told how to get in, and no secret stays in its address", async (t) => {
   const world = new World(t);
   const [server, neighbour] = [await startServer(world), await startServer(new World(t))];
-  const page = await openPage(t, browser, `${server.origin}/plugins/harnessmm/panel`);
+  const page = await openPage(t, browser, `${server.origin}/plugins/harnessmm/panel?session=kept`);
   await heading(page, "This page needs your token");
   const enter = async (token) => {
     await page.getByLabel("Token").fill(token);
@@ -205,7 +205,7 @@ test("a browser with no token is told how to get in, and no secret stays in its 
   await page.getByText("That is not this server's token.").waitFor();
   await enter(server.token);
   await heading(page, "Enabled · no bank yet");
-  assert.equal(page.url(), `${server.origin}/plugins/harnessmm/panel`);
+  assert.equal(page.url(), `${server.origin}/plugins/harnessmm/panel?session=kept`);
   assert.equal(await page.evaluate(() => document.cookie), "");
 
   await (await page.context().newPage()).goto(neighbour.link);

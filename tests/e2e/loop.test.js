@@ -16,6 +16,7 @@ test("a session that ran against a server of the user's is not resumed against t
   assert.match(refused.stderr, /ran with --base-url: give that again/);
   world.configure({ agent: { model: "deepseek/deepseek-flash" } });
   assert.match((await resume()).stderr, /ran with --base-url: give that again/);
+  assert.match((await world.foregone(["chat"], { input: "/resume last\nmore\n" })).stderr, /ran with --base-url: give that again/);
   assert.equal((await resume("--base-url", model.url)).code, 0);
   assert.equal((await resume(...world.script([{ text: "a" }, { text: "b" }, { text: "c" }]))).code, 0);
   assert.doesNotMatch((await resume()).stderr, /--base-url/);
