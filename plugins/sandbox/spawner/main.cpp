@@ -62,7 +62,7 @@ int start_command(Packet& request, pid_t& command) {
   // Not `posix_spawn`, which would make two system calls for each signal, though none has a handler here.
   static volatile int error;
   error = 0;
-  command = ::vfork();
+  command = ::vfork();  // NOLINT(bugprone-unsafe-functions)
   if (command == 0) {
     ::setpgid(0, 0);
     ::dup2(request.fds[out_writer], STDOUT_FILENO);
