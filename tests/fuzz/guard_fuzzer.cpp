@@ -13,11 +13,15 @@ namespace {
 
 using namespace harnessmm;
 
+/// Boost.JSON rounds a long decimal in another way when it stands near the end of the text.
+std::string as_library_reads(std::string_view text) {
+  return json_text(parse_json(fmt::format("{}{:64}", text, "")).value());
+}
+
 std::optional<Guard> read(std::string_view text) {
   if (!check_json(text, DuplicateKeys::refuse)) return std::nullopt;
   const auto compact = compact_json(text);
-  require(json_text(parse_json(compact).value()) == json_text(parse_json(text).value()),
-          "compact JSON has the same value");
+  require(as_library_reads(compact) == as_library_reads(text), "compact JSON has the same value");
   try {
     return parse_certified_guard(compact);
   } catch (const Error&) {

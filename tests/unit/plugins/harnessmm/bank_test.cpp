@@ -204,5 +204,14 @@ TEST_CASE("json_equals follows keys and indexes, and compares by value") {
   CHECK(!same_json("1", R"("1")"));
 }
 
+TEST_CASE("json_equals reads a long decimal exactly, wherever it stands in the output") {
+  const auto* guard = R"({"json_equals":{"path":[0],"value":-920001752131893.08}})";
+  for (const auto* rest : {"]", R"(,"a text that keeps the number far from the end"])"}) {
+    CHECK(truth(guard, {.out = fmt::format("[-920001752131893.080{}", rest)}) == Truth::yes);
+    CHECK(truth(guard, {.out = fmt::format("[-920001752131893.12{}", rest)}) == Truth::no);
+    CHECK(truth(guard, {.out = fmt::format("[-920001752131893{}", rest)}) == Truth::no);
+  }
+}
+
 }  // namespace
 }  // namespace foregone::harnessmm
