@@ -7,6 +7,7 @@ import { calling } from "../support/tools.js";
 import { World, until } from "../support/world.js";
 
 const STEPS = 200;
+const ROUNDS = 21;
 
 async function turnMilliseconds(world, calls, runs = 5) {
   const args = ["run", ...calling(world, calls), "go"];
@@ -19,13 +20,19 @@ async function turnMilliseconds(world, calls, runs = 5) {
 export default async (bench) => {
   const world = new World(bench, { small: "text\n" });
   execFileSync("git", ["init", "-q", world.workspace]);
-  const repeated = (call, count) => turnMilliseconds(world, Array(count).fill(call));
-  const step = async (call) => ((await repeated(call, STEPS + 1)) - (await repeated(call, 1))) / STEPS;
+  const step = async (call, runs) =>
+    ((await turnMilliseconds(world, Array(STEPS + 1).fill(call), runs)) - (await turnMilliseconds(world, [call], runs))) / STEPS;
 
   const loop = ["-c", `for _ in $(seq ${STEPS}); do bash -c true; done`];
-  const bare = median(await times(5, () => execFileSync("sh", loop, { env: world.env }))) / STEPS;
-  bench.report("a bare bash -c true", bare, "ms");
-  bench.report("a sandboxed, durable step, beyond that", (await step("true")) - bare, "ms", { atMost: 1 });
+  const bare = [], beyond = [];
+  // The two take turns, so that other load on the machine falls on both alike.
+  for (let round = 0; round < ROUNDS; round++) {
+    const [whole] = await times(1, () => execFileSync("sh", loop, { env: world.env }));
+    bare.push(whole / STEPS);
+    beyond.push((await step("true", 1)) - bare.at(-1));
+  }
+  bench.report("a bare bash -c true", median(bare), "ms");
+  bench.report("a sandboxed, durable step in a git repository, beyond that", median(beyond), "ms", { atMost: 1 });
   bench.report("a step that reads a small file", await step(["read", { path: "small" }]), "ms");
   const idle = await turnMilliseconds(world, []);
   bench.report("starting the sandbox and its first command", (await turnMilliseconds(world, ["true"])) - idle, "ms");
