@@ -20,8 +20,10 @@ async function turnMilliseconds(world, calls, runs = 5) {
 export default async (bench) => {
   const world = new World(bench, { small: "text\n" });
   execFileSync("git", ["init", "-q", world.workspace]);
-  const step = async (call, runs) =>
-    ((await turnMilliseconds(world, Array(STEPS + 1).fill(call), runs)) - (await turnMilliseconds(world, [call], runs))) / STEPS;
+  const step = async (call, runs) => {
+    const long = await turnMilliseconds(world, Array(STEPS + 1).fill(call), runs);
+    return (long - (await turnMilliseconds(world, [call], runs))) / STEPS;
+  };
 
   const loop = ["-c", `for _ in $(seq ${STEPS}); do bash -c true; done`];
   const bare = [], beyond = [];
