@@ -38,10 +38,12 @@ CLI::App* add_command(CLI::App& root, const Command& command, std::map<std::stri
     auto& group = groups[std::string(words.front())];
     if (group == nullptr) group = root.add_subcommand(std::string(words.front()))->require_subcommand(1);
     const auto before = group->get_description();
-    group->description(fmt::format("{}{}{}", before, before.empty() ? "" : " | ", words.back()));
+    if (command.listed)
+      group->description(fmt::format("{}{}{}", before, before.empty() ? "" : " | ", words.back()));
     parent = group;
   }
-  return parent->add_subcommand(std::string(words.back()), std::string(command.summary));
+  auto* parser = parent->add_subcommand(std::string(words.back()), std::string(command.summary));
+  return command.listed ? parser : parser->group("");
 }
 
 std::vector<Setting> flag_settings(const Invocation::Arguments& given,

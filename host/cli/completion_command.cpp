@@ -17,7 +17,7 @@ using Candidates = std::map<std::string, std::string>;
 Candidates command_words(std::span<const Command> commands, std::string_view group) {
   Candidates candidates;
   for (const auto& command : commands) {
-    if (!command.name.starts_with(group)) continue;
+    if (!command.listed || !command.name.starts_with(group)) continue;
     const auto words = split(command.name.substr(group.size()), ' ');
     auto& help = candidates[std::string(words.front())];
     help += fmt::format("{}{}", help.empty() ? "" : " | ", words.size() > 1 ? words.back() : command.summary);
@@ -93,7 +93,8 @@ std::vector<Command> completion_commands() {
       {.name = "completion next",
        .summary = "Print the words that may follow a command line, as the scripts ask",
        .options = {{"LINE", "The words up to the cursor, with single spaces", Option::Kind::value, true}},
-       .run = print_candidates},
+       .run = print_candidates,
+       .listed = false},
   };
 }
 

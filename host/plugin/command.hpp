@@ -68,6 +68,7 @@ struct Command {
   bool runs_turns = false;  ///< It takes every plugin's `ConfigFlag`s, such as `-m`.
   /// What it throws is printed as one line, and gives exit code 1, or 2 for a `UsageError`.
   Task<ExitCode> (*run)(Invocation&) = nullptr;
+  bool listed = true;  ///< False for one that only programs call: help and completion leave it out.
 };
 
 }  // namespace foregone

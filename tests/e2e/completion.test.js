@@ -19,6 +19,13 @@ test("commands, options and their values are offered from their own descriptions
   for (const line of ["foregone run --patch ", "foregone run ", "foregone nonsense ", "foregone"]) assert.equal(await next(line), "");
 });
 
+test("the command that only the scripts call is neither listed nor offered", async (t) => {
+  const world = new World(t);
+  assert.match((await world.foregone(["--help"])).stdout, /completion +bash \| zsh \| fish\n/);
+  assert.doesNotMatch((await world.foregone(["completion", "--help"])).stdout, /next/);
+  assert.deepEqual(firstWords((await world.foregone(["completion", "next", "foregone completion "])).stdout), ["bash", "fish", "zsh"]);
+});
+
 test("bash completes", (t) => {
   const script = 'source <(foregone completion bash); COMP_WORDS=(foregone sessions list --li); COMP_CWORD=3; _foregone foregone --li; echo "${COMPREPLY[@]}"';
   assert.equal(succeed("bash", ["-c", script], environment(new World(t))), "--limit\n");
