@@ -71,6 +71,8 @@ class Sandbox {
   /// it started. The result's `text` is what the model is shown of a shell command.
   virtual Task<ToolResult> run(Agent& agent, SandboxCommand command) = 0;
   virtual Task<std::unique_ptr<SandboxJob>> start(Agent& agent, SandboxCommand command) = 0;
+  /// The end of what the command in this agent's `run` has printed so far, as plain text; else empty.
+  virtual std::string latest_output(Agent& /*agent*/) { return {}; }
 
   /// Finds the file that a command of this agent would reach by `path`, if it has that access.
   virtual FilePlace locate(Agent& agent, const fs::path& path, FileAccess access) = 0;

@@ -72,6 +72,8 @@ class Conversation {
   /// Those that a compaction took out of the request have lost their bulk: outputs, arguments, reasoning.
   /// `SessionLog::read` has them whole.
   [[nodiscard]] const std::deque<Entry>& entries() const { return entries_; }
+  /// The position of the first that no summary stands for.
+  [[nodiscard]] std::size_t first_whole_entry() const { return without_bulk_; }
   /// The latest prefix; an empty one before the first.
   [[nodiscard]] const Prefix& prefix() const;
   [[nodiscard]] std::span<const WireMessage> messages() const { return messages_; }

@@ -6,6 +6,7 @@
 #include "host/base/console.hpp"
 #include "host/base/text.hpp"
 #include "host/base/version.hpp"
+#include "host/services/sandbox.hpp"
 #include "reports.hpp"
 #include "surfaces.hpp"
 #include "view.hpp"
@@ -81,9 +82,14 @@ class TerminalChat {
     }
   }
 
+  std::string printed() {
+    auto* sandbox = chat_.agent().host().find<Sandbox>();
+    return sandbox != nullptr ? sandbox->latest_output(chat_.agent()) : "";
+  }
+
   Task<> respond(std::string line) {
     TaskGroup meanwhile;
-    meanwhile.spawn(view_.animate([this] { return editor_.typed(); }));
+    meanwhile.spawn(view_.animate([this] { return editor_.typed(); }, [this] { return printed(); }));
     meanwhile.spawn(watch_for_escape());
     view_.wake("thinking");
     try {

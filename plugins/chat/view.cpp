@@ -48,6 +48,11 @@ void draw_output(std::string_view output) {
   for (const auto line : std::span(lines).subspan(hidden)) draw_detail(Style::dim, line);
 }
 
+std::string last_line(std::string_view output) {
+  const auto lines = lines_of(trim(output));
+  return lines.empty() ? "" : std::string(lines.back());
+}
+
 }  // namespace
 
 View::View(const ToolRegistry& tools) : tools_(tools), progress_(progress_lines(STDOUT_FILENO)) {}
@@ -93,7 +98,7 @@ void View::show_message(const AssistantMessage& message, const Event& event) {
 
 void View::show_result(const ToolResult& result, const Event& event) {
   draw_diff(result.diff);
-  if (running_shell_) {
+  if (std::exchange(running_shell_, false)) {
     draw_output(result.receipt.out);
     draw_output(result.receipt.err);
   }
@@ -104,7 +109,8 @@ void View::show_result(const ToolResult& result, const Event& event) {
 void View::replay(const Conversation& conversation) {
   const auto& entries = conversation.entries();
   const auto first = entries.size() - std::min(entries.size(), kReplayedEntries);
-  if (first > 0) draw_line(Style::dim, "… `foregone sessions show` has the earlier part");
+  if (first > 0 || conversation.first_whole_entry() > 0)
+    draw_line(Style::dim, "… `foregone sessions show` has the earlier part");
   for (auto at = first; at < entries.size(); ++at) {
     if (const auto* user = std::get_if<UserMessage>(&entries[at]))
       draw(fmt::format("\n{} {}\n", styled(Style::cyan, ">"),
@@ -112,29 +118,30 @@ void View::replay(const Conversation& conversation) {
     const auto* message = std::get_if<AssistantMessage>(&entries[at]);
     if (message == nullptr) continue;
     show(Logged{&entries[at], at});
+    if (at < conversation.first_whole_entry()) continue;
     for (const auto& call : message->calls)
       progress_(CallStarted{message, &call, describe_call(call, tools_.find(call.name).get())});
   }
 }
 
-Task<> View::animate(std::function<std::string()> typed) {
+Task<> View::animate(std::function<std::string()> typed, std::function<std::string()> printed) {
   for (std::size_t frame = 0; can_redraw(); ++frame) {
     co_await sleep_for(kFrameTime);
     const auto now = Clock::now();
     if (activity_.empty() || now - last_text_ < (in_line_ ? kLongSilence : 3 * kFrameTime)) continue;
     if (in_line_) end_line();
-    draw_status(kFrames[frame % kFrames.size()], typed());
+    draw_status(kFrames[frame % kFrames.size()], typed(), running_shell_ ? last_line(printed()) : reasoning_);
   }
 }
 
-void View::draw_status(std::string_view frame, std::string_view typed) {
+void View::draw_status(std::string_view frame, std::string_view typed, std::string_view news) {
   // A line that wraps could not be erased, and terminals disagree on the width of some characters.
   constexpr std::string_view kNoWrap = "\x1b[?7l", kWrap = "\x1b[?7h";
   const auto room = std::max<std::size_t>(columns(), 2) - 2;
   auto words = fmt::format(" {} {} s (Ctrl-C stops) {}", activity_, (Clock::now() - since_) / 1s,
                            typed.empty() ? "" : "> ");
   words.resize(std::min(words.size(), room));
-  const auto latest = one_line(typed.empty() ? reasoning_ : typed, std::string::npos);
+  const auto latest = one_line(typed.empty() ? news : typed, std::string::npos);
   draw(fmt::format(
       "\r{}{}{}{}\x1b[K{}", kNoWrap, styled(Style::cyan, frame), styled(Style::dim, words),
       styled(typed.empty() ? Style::dim : Style::plain, last_columns(latest, room - words.size())), kWrap));

@@ -24,8 +24,9 @@ class View {
   void replay(const Conversation& conversation);
 
   /// Keeps the line of life moving, between `wake` and `rest`, until it is cancelled. The line ends with
-  /// what has been `typed` meanwhile, or else with the model's latest reasoning.
-  Task<> animate(std::function<std::string()> typed);
+  /// what has been `typed` meanwhile; or else with the last line that a command has `printed`, or the model's
+  /// latest reasoning.
+  Task<> animate(std::function<std::string()> typed, std::function<std::string()> printed);
   void wake(std::string_view activity);
   /// Leaves the cursor at the start of an empty line, for others to write.
   void rest();
@@ -37,7 +38,7 @@ class View {
   void show_message(const AssistantMessage& message, const Event& event);
   void show_result(const ToolResult& result, const Event& event);
   void put(const std::vector<Span>& spans);
-  void draw_status(std::string_view frame, std::string_view typed);
+  void draw_status(std::string_view frame, std::string_view typed, std::string_view news);
   void erase_status();
   void end_line();
 

@@ -53,6 +53,7 @@ struct Job::State {
   Registration at_work;
   std::optional<Report> ending;
   bool closed = false;  ///< No process of the job is left.
+  const Output* written_last = &out;
   Wakeup changed;
 
   [[nodiscard]] bool over() const { return ending || closed; }
@@ -65,9 +66,10 @@ struct Job::State {
     while (!closed) co_await changed.wait();
   }
 
-  static Task<> read_stream([[maybe_unused]] std::shared_ptr<State> keep, int pipe, Output* output) {
+  static Task<> read_stream(std::shared_ptr<State> self, int pipe, Output* output) {
     for (auto bytes = co_await read_some(pipe); !bytes.empty(); bytes = co_await read_some(pipe)) {
       output->add(bytes);
+      self->written_last = output;
     }
   }
 
@@ -140,6 +142,10 @@ Task<ToolResult> Job::finish(Duration limit) {
   if (co_await within(limit, state_->until_over())) co_return result();
   co_await kill();
   co_return result(limit);
+}
+
+std::string Job::latest_output() const {
+  return state_->written_last->latest();
 }
 
 Task<> Job::kill() {

@@ -33,6 +33,8 @@ class Job final : public SandboxJob {
   Task<ToolResult> stop() override;
   /// Waits for the end, and kills the command if that takes longer than `limit`.
   Task<ToolResult> finish(Duration limit);
+  /// The end of the stream that was written last.
+  [[nodiscard]] std::string latest_output() const;
 
  private:
   struct State;

@@ -7,6 +7,8 @@
 namespace foregone::sandbox {
 namespace {
 
+constexpr std::size_t kLatestBytes = 2048;
+
 /// A carriage return that redraws a line, as progress bars do, becomes a line end.
 std::string plain_text(std::string bytes) {
   for (auto at = bytes.find('\r'); at != std::string::npos; at = bytes.find('\r', at + 1)) {
@@ -62,6 +64,14 @@ void Output::save(std::string_view bytes) {
 
 std::string Output::start() const {
   return std::string(utf8_prefix(start_, kReceiptBytes));
+}
+
+std::string Output::latest() const {
+  const auto news = head_ + tail_;
+  return plain_text(
+      news.size() > kLatestBytes
+          ? std::string(whole_lines_at_end(std::string_view(news).substr(news.size() - kLatestBytes)))
+          : news);
 }
 
 std::string Output::take_news() {

@@ -28,6 +28,9 @@ class Output {
   /// For the model: what has arrived since the last call, as plain text, with a marked gap if it is long.
   std::string take_news();
 
+  /// For a glance while the command runs: the end of what `take_news` would give.
+  [[nodiscard]] std::string latest() const;
+
  private:
   void save(std::string_view bytes);
 

@@ -14,14 +14,17 @@ SandboxMode mode_named(std::string_view name) {
   return name == "danger-full-access" ? SandboxMode::full_access : SandboxMode::workspace_write;
 }
 
-Task<ToolResult> run_in(std::shared_ptr<Enclosure> enclosure, SandboxCommand command) {
+Task<ToolResult> run_in(std::shared_ptr<Enclosure> enclosure, SandboxCommand command,
+                        std::weak_ptr<Job>* watched = nullptr) {
   const auto limit = command.timeout;
-  const auto job = co_await enclosure->start(std::move(command));
+  const std::shared_ptr<Job> job = co_await enclosure->start(std::move(command));
+  if (watched != nullptr) *watched = job;
   co_return co_await job->finish(limit);
 }
 
 struct AgentState {
   std::shared_ptr<Enclosure> enclosure;
+  std::weak_ptr<Job> running;
   bool warming = false;
   bool advised = false;
   TaskGroup warm_up;
@@ -39,10 +42,16 @@ class Bubblewrap final : public Sandbox {
 
   Task<ToolResult> run(Agent& agent, SandboxCommand command) override {
     const auto& enclosure = enclosure_of(agent);
-    if (!std::exchange(agent.state<AgentState>().advised, true)) {
+    auto& state = agent.state<AgentState>();
+    if (!std::exchange(state.advised, true)) {
       if (const auto advice = enclosure->git_advice(); !advice.empty()) agent.emit(Notice{advice});
     }
-    return run_in(enclosure, std::move(command));
+    return run_in(enclosure, std::move(command), &state.running);
+  }
+
+  std::string latest_output(Agent& agent) override {
+    const auto job = agent.state<AgentState>().running.lock();
+    return job ? job->latest_output() : "";
   }
 
   Task<std::unique_ptr<SandboxJob>> start(Agent& agent, SandboxCommand command) override {

@@ -145,6 +145,35 @@ test("Esc stops a running command", async (t) => {
   await terminal.sees(/Interrupted\.[^]*\n>$/);
 });
 
+test("the last line that a running command has printed shows in the status line, as plain text", async (t) => {
+  const build = [
+    "await() { until [ -e $1 ]; do sleep 0.02; done; }",
+    "seq 9000; printf 'compiling \\033[2Ja.c\\n\\n'; await first",
+    "printf '10%%\\r55%%' >&2; await second",
+  ].join("\n");
+  const replies = [{ calls: [call("bash", { command: "bash build.sh" })] }, openReply()];
+  const { world, terminal } = await chat(t, replies, { files: { "build.sh": build } });
+  await terminal.enter("build it", /Allow\?$/);
+  terminal.type("y\r");
+  await terminal.sees(/> build it\n[^]*\n. running .*\) compiling a\.c$/);
+  world.write("first", "");
+  await terminal.sees(/\n. running .*\) 55%$/);
+  world.write("second", "");
+  await terminal.sees(/\n. thinking .*\)$/);
+});
+
+test("a resumed chat leaves out the calls that a summary stands for", async (t) => {
+  const reading = (path) => ({ calls: [call("read", { path })] });
+  const replies = [reading("old.txt"), { text: "Read the old." }, { text: "A summary." }, reading("new.txt"), { text: "Read the new." }];
+  const { terminal } = await chat(t, replies, { files: { "old.txt": "old", "new.txt": "new" } });
+  await terminal.enter("first", /Read the old/);
+  await terminal.enter("/compact", /is summarised/);
+  await terminal.enter("second", /Read the new/);
+  await terminal.enter("/new", /new session/);
+  await terminal.enter("/resume last", /Resumed session/);
+  assert.match(terminal.screen(), /has the earlier part\n+> first\nRead the old\.\n+> second\n→ read new\.txt\nRead the new\.\n+Resumed/);
+});
+
 test("an answer is wrapped between words, and code is not", async (t) => {
   const code = "make --directory some/folder all check install";
   const text = `The quick brown fox jumps over the **lazy** dog, and then 它又跑回了森林里面去睡觉了。\n\`\`\`\n${code}\n\`\`\``;
